@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.24)
+project(twite VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A fast runtime for .tflite models, compatible with TensorFlow Lite")
+
+option(TWITE_BUILD_CLI "Build the twite command" ${PROJECT_IS_TOP_LEVEL})
+option(TWITE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(TWITE_BUILD_TESTS "Build the tests and benchmarks" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/headers.cmake)
+add_subdirectory(src)
+
+if(TWITE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,36 @@
+# Language, warnings and code generation for every target of the project.
+
+set(TWITE_SANITIZERS "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# The hot loops are written with vector instructions; -O3 would only make the rest larger.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+add_compile_options(
+  -Wall -Wextra -Wno-missing-field-initializers -Wno-sign-compare -Wno-psabi
+  -ffp-contract=off # A product that is fused on one machine only would change 8-bit answers.
+  -fno-math-errno
+  -ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
+
+if(TWITE_SANITIZERS)
+  add_compile_options(-fsanitize=${TWITE_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${TWITE_SANITIZERS})
+endif()
+
+find_program(TWITE_CCACHE ccache)
+if(TWITE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${TWITE_CCACHE})
+endif()

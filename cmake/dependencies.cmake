@@ -1,0 +1,32 @@
+# Each library is the system's copy, or else a pinned release.
+
+include(FetchContent)
+
+find_package(Threads REQUIRED)
+
+find_path(TWITE_FLATBUFFERS_INCLUDE flatbuffers/flatbuffers.h)
+find_program(TWITE_FLATC flatc)
+if(NOT TWITE_FLATBUFFERS_INCLUDE OR NOT TWITE_FLATC)
+  set(FLATBUFFERS_BUILD_TESTS OFF)
+  set(FLATBUFFERS_INSTALL OFF)
+  FetchContent_Declare(flatbuffers
+    URL https://github.com/google/flatbuffers/archive/refs/tags/v2.0.8.tar.gz)
+  FetchContent_MakeAvailable(flatbuffers)
+  set(TWITE_FLATBUFFERS_INCLUDE ${flatbuffers_SOURCE_DIR}/include)
+  set(TWITE_FLATC flatc)
+endif()
+
+find_path(TWITE_XXHASH_INCLUDE xxhash.h)
+if(NOT TWITE_XXHASH_INCLUDE)
+  FetchContent_Declare(xxhash URL https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.1.tar.gz)
+  FetchContent_MakeAvailable(xxhash)
+  set(TWITE_XXHASH_INCLUDE ${xxhash_SOURCE_DIR})
+endif()
+
+if(TWITE_BUILD_TESTS)
+  set(INSTALL_GTEST OFF)
+  FetchContent_Declare(googletest
+    URL https://github.com/google/googletest/archive/refs/tags/release-1.12.1.tar.gz
+    FIND_PACKAGE_ARGS NAMES GTest)
+  FetchContent_MakeAvailable(googletest)
+endif()

@@ -1,0 +1,33 @@
+# One target for each layer. A layer's include path holds only itself and the layers before it,
+# so an include in the wrong direction does not compile.
+
+set(TWITE_LAYERS base model runtime ops ir cpu api)
+
+set(below twite_headers Threads::Threads)
+foreach(layer IN LISTS TWITE_LAYERS)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
+  if(NOT sources)
+    continue()
+  endif()
+  set(view ${PROJECT_BINARY_DIR}/layers/${layer})
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${layer} ${view}/${layer} SYMBOLIC)
+
+  add_library(twite_${layer} OBJECT ${sources})
+  target_include_directories(twite_${layer} PUBLIC ${view})
+  target_link_libraries(twite_${layer} PUBLIC ${below})
+  set(below twite_${layer})
+  list(APPEND objects $<TARGET_OBJECTS:twite_${layer}>)
+endforeach()
+
+add_library(twite SHARED ${objects})
+add_library(twite_static STATIC ${objects})
+foreach(library twite twite_static)
+  target_link_libraries(${library} PUBLIC twite_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${library} PROPERTIES
+    OUTPUT_NAME twite
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+
+set(TWITE_LAYERS ${TWITE_LAYERS} PARENT_SCOPE)

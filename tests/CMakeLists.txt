@@ -1,0 +1,24 @@
+# One GoogleTest program for each layer that has C++ tests. The Python tests run under pytest.
+
+# Tests spend their time in the library, so optimizing them would only slow the build.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_support INTERFACE twite_static GTest::gmock)
+if(support_sources)
+  add_library(test_support_code STATIC ${support_sources})
+  target_include_directories(test_support_code PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(test_support_code PUBLIC twite_static GTest::gmock)
+  target_link_libraries(test_support INTERFACE test_support_code)
+endif()
+
+foreach(layer IN LISTS TWITE_LAYERS)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
+  if(sources)
+    add_executable(${layer}_test ${sources})
+    target_link_libraries(${layer}_test PRIVATE test_support GTest::gmock_main)
+    add_test(NAME ${layer} COMMAND ${layer}_test)
+  endif()
+endforeach()
