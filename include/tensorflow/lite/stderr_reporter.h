@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdarg>
+
+#include "tensorflow/lite/c/common.h"
+#include "tensorflow/lite/core/api/error_reporter.h"
+
+namespace tflite {
+
+// Logs each message as an error, on a line of standard error.
+struct TFL_CAPI_EXPORT StderrReporter : public ErrorReporter {
+  using ErrorReporter::Report;
+  int Report(const char* format, va_list args) override;
+};
+
+// A StderrReporter that everyone shares. It is never destroyed.
+TFL_CAPI_EXPORT ErrorReporter* DefaultErrorReporter();
+
+}  // namespace tflite
