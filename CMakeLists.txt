@@ -8,6 +8,7 @@ option(TWITE_BUILD_TESTS "Build the tests and benchmarks" OFF)
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/operator_header.cmake)
 include(cmake/headers.cmake)
 add_subdirectory(src)
 

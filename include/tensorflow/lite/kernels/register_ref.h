@@ -1,0 +1,15 @@
+// The resolver for checking answers.
+#pragma once
+
+#include "tensorflow/lite/model.h"
+#include "tensorflow/lite/mutable_op_resolver.h"
+
+namespace tflite::ops::builtin {
+
+// Every built-in operator on its plain kernel, which is slow and defines its meaning.
+class TFL_CAPI_EXPORT BuiltinRefOpResolver : public MutableOpResolver {
+ public:
+  BuiltinRefOpResolver();
+};
+
+}  // namespace tflite::ops::builtin

@@ -1,0 +1,19 @@
+// Register_<NAME>() for each operator. Each is a section of its own, so a static link with
+// --gc-sections keeps only the operators that a program names.
+
+#include "cpu/registration.h"
+#include "tensorflow/lite/kernels/builtin_op_kernels.h"
+
+#define TWITE_REGISTER(space, name, definition, lowering)                           \
+  namespace twite::ops {                                                            \
+  extern const Operator definition;                                                 \
+  }                                                                                 \
+  TfLiteRegistration* tflite::ops::space::Register_##name() {                       \
+    return twite::cpu::registration<twite::ops::definition, twite::ir::lowering>(); \
+  }
+
+#define TWITE_BUILTIN(name, definition, min_version, max_version, lowering) \
+  TWITE_REGISTER(builtin, name, definition, lowering)
+#define TWITE_CUSTOM(name, definition, custom_name, lowering) \
+  TWITE_REGISTER(custom, name, definition, lowering)
+#include "api/operators.inc"

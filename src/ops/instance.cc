@@ -1,0 +1,133 @@
+#include "ops/instance.h"
+
+namespace twite::ops {
+namespace {
+
+Status check_count(int count, Arity arity, const char* what) {
+  TWITE_REQUIRE(count >= arity.min, "expected at least {} {}, but the node has {}", arity.min, what,
+                count);
+  TWITE_REQUIRE(count <= arity.max, "expected at most {} {}, but the node has {}", arity.max, what,
+                count);
+  return {};
+}
+
+bool all_inputs_constant(const Node& node) {
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (node.input(i) && !node.input(i).is_constant()) return false;
+  }
+  return true;
+}
+
+template <class Predicate>
+bool any_output(const Node& node, Predicate predicate) {
+  for (int i = 0; i < node.output_count(); ++i) {
+    if (predicate(node.output(i))) return true;
+  }
+  return false;
+}
+
+// Memory that the user or a delegate supplied stays as it is.
+bool runtime_allocates(Tensor tensor) {
+  const TfLiteAllocationType allocation = tensor.raw().allocation_type;
+  return allocation == kTfLiteArenaRw || allocation == kTfLitePersistentRo;
+}
+
+void set_allocation(Tensor tensor, TfLiteAllocationType allocation) {
+  TfLiteTensor& raw = tensor.raw();
+  if (!runtime_allocates(tensor) || raw.allocation_type == allocation) return;
+  TfLiteTensorDataFree(&raw);
+  raw.data.data = nullptr;
+  raw.allocation_type = allocation;
+}
+
+}  // namespace
+
+Status Instance::check_arity(const Node& node) const {
+  TWITE_TRY(check_count(node.input_count(), op_.inputs, "inputs"));
+  TWITE_TRY(check_count(node.output_count(), op_.outputs, "outputs"));
+  const int required = op_.inputs.max == Arity::kAny ? node.input_count() : op_.inputs.min;
+  for (int i = 0; i < required; ++i) {
+    TWITE_REQUIRE(node.input(i) || op_.optional_inputs.contains(i), "input {} is missing", i);
+  }
+  for (int i = 0; i < node.output_count(); ++i) {
+    TWITE_REQUIRE(node.output(i), "output {} is missing", i);
+  }
+  return {};
+}
+
+Status Instance::check_inputs(const Node& node) const {
+  for (int i = 0; i < node.input_count(); ++i) {
+    const Tensor input = node.input(i);
+    if (!input) continue;
+    TWITE_TRY(input.shape().validate());
+    TWITE_REQUIRE(input.raw().sparsity == nullptr || op_.sparse_inputs.contains(i),
+                  "input {} is sparse, and must pass through DENSIFY first", i);
+    TWITE_REQUIRE(!input.is_constant() || input.bytes() || input.raw().bytes == 0,
+                  "constant input {} has no value yet", i);
+  }
+  const Tensor typed = node.input(op_.typed_input);
+  return op_.types.empty() || !typed ? Status() : typed.expect_type(op_.types, "the input");
+}
+
+bool Instance::shapes_depend_on_data(const Node& node) const {
+  for (int i = 0; i < node.input_count(); ++i) {
+    if (op_.shape_inputs.contains(i) && node.input(i) && !node.input(i).is_constant()) return true;
+  }
+  return false;
+}
+
+Timing Instance::choose_timing(const Node& node) const {
+  const auto is_dynamic = [](Tensor t) { return t.raw().allocation_type == kTfLiteDynamic; };
+  // The runtime makes a resource handle dynamic, but its size never changes.
+  const auto varies = [&](Tensor t) { return is_dynamic(t) && t.type() != kTfLiteResource; };
+  if (prepares_late_ || op_.behaviour == Behaviour::kSizedByEval ||
+      op_.behaviour == Behaviour::kSelfManaged || any_output(node, varies)) {
+    return Timing::kDynamic;
+  }
+  const bool is_known = op_.behaviour == Behaviour::kReadsShapes ||
+                        (op_.behaviour == Behaviour::kPure && all_inputs_constant(node));
+  const auto is_foreign = [](Tensor t) { return !runtime_allocates(t); };
+  return is_known && !any_output(node, is_foreign) ? Timing::kFolded : Timing::kStatic;
+}
+
+Status Instance::classify(const Node& node) {
+  TWITE_TRY(check_arity(node));
+  prepares_late_ = shapes_depend_on_data(node);
+  timing_ = choose_timing(node);
+  if (op_.behaviour == Behaviour::kSelfManaged) return {};
+  const TfLiteAllocationType allocation = timing_ == Timing::kDynamic  ? kTfLiteDynamic
+                                          : timing_ == Timing::kFolded ? kTfLitePersistentRo
+                                                                       : kTfLiteArenaRw;
+  for (int i = 0; i < node.output_count(); ++i) set_allocation(node.output(i), allocation);
+  return {};
+}
+
+Status Instance::prepare(const Node& node) {
+  TWITE_TRY(classify(node));
+  TWITE_TRY(check_inputs(node));
+  if (prepares_late_) return {};
+  TWITE_TRY(prepare_kernel(node));
+  return timing_ == Timing::kFolded ? eval_kernel(node) : Status();
+}
+
+Status Instance::invoke(const Node& node) {
+  if (timing_ == Timing::kFolded) return {};
+  if (prepares_late_) TWITE_TRY(prepare_kernel(node));
+  return eval_kernel(node);
+}
+
+Status Instance::prepare_kernel(const Node& node) {
+  TWITE_TRY(kernel_->prepare(node));
+  const bool only_computes_outputs =
+      op_.behaviour == Behaviour::kPure || op_.behaviour == Behaviour::kReadsShapes;
+  // Even an empty string tensor has a header to write.
+  const auto needs_writing = [](Tensor t) { return t.size() > 0 || t.type() == kTfLiteString; };
+  has_work_ = !only_computes_outputs || any_output(node, needs_writing);
+  return {};
+}
+
+Status Instance::eval_kernel(const Node& node) {
+  return has_work_ ? kernel_->eval(node) : Status();
+}
+
+}  // namespace twite::ops

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "ops/operator.h"
+
+namespace twite::ops {
+
+// When a node's outputs get their shapes and values.
+enum class Timing : uint8_t {
+  kStatic,   // Shapes while preparing, values on each invocation.
+  kFolded,   // Both while preparing.
+  kDynamic,  // Both on each invocation.
+};
+
+// An operator at one node. It does what all kernels have in common: the declared checks, constant
+// folding, and putting off the shape rule until the values that it reads exist.
+class Instance {
+ public:
+  explicit Instance(const Operator& op) : op_(op), kernel_(op.create()) {}
+
+  const Operator& op() const { return op_; }
+  const Kernel& kernel() const { return *kernel_; }
+  Timing timing() const { return timing_; }
+
+  // Settles the timing and marks the outputs constant or dynamic to match. It needs no shapes, so a
+  // delegate can call it along the plan to learn which nodes are static.
+  Status classify(const Node& node);
+  Status prepare(const Node& node);
+  Status invoke(const Node& node);
+
+ private:
+  Status check_arity(const Node& node) const;
+  Status check_inputs(const Node& node) const;
+  bool shapes_depend_on_data(const Node& node) const;
+  Timing choose_timing(const Node& node) const;
+  Status prepare_kernel(const Node& node);
+  Status eval_kernel(const Node& node);
+
+  const Operator& op_;
+  std::unique_ptr<Kernel> kernel_;
+  Timing timing_ = Timing::kStatic;
+  bool prepares_late_ = false;
+  bool has_work_ = true;
+};
+
+}  // namespace twite::ops

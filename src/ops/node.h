@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "ops/tensor.h"
+#include "tensorflow/lite/c/builtin_op_data.h"
+
+namespace twite::ops {
+
+// What a kernel sees of its node: tensors and options.
+class Node {
+ public:
+  Node(TfLiteContext* context, const TfLiteNode* node) : context_(context), node_(node) {}
+
+  TfLiteContext* context() const { return context_; }
+  const TfLiteNode& raw() const { return *node_; }
+
+  int input_count() const { return node_->inputs->size; }
+  int output_count() const { return node_->outputs->size; }
+
+  // Each is null where the tensor is omitted or the list is shorter.
+  Tensor input(int position) const { return listed(node_->inputs, position); }
+  Tensor output(int position = 0) const { return listed(node_->outputs, position); }
+  Tensor intermediate(int position) const { return listed(node_->intermediates, position); }
+
+  // The operator's C options struct; all zeros if the node has none.
+  template <class Params>
+  const Params& params() const {
+    static constexpr Params kAbsent{};
+    return node_->builtin_data ? *static_cast<const Params*>(node_->builtin_data) : kAbsent;
+  }
+  // A custom operator's options, unverified.
+  std::span<const uint8_t> custom_options() const {
+    return {static_cast<const uint8_t*>(node_->custom_initial_data),
+            static_cast<size_t>(node_->custom_initial_data_size)};
+  }
+
+  // Gives an output its type and shape, after validating the shape.
+  Status set_output(int position, TfLiteType type, const Shape& shape) const;
+
+ private:
+  Tensor listed(const TfLiteIntArray* indices, int position) const {
+    if (indices == nullptr || position >= indices->size) return Tensor();
+    const int index = indices->data[position];
+    return Tensor(index == kTfLiteOptionalTensor ? nullptr : &context_->tensors[index]);
+  }
+
+  TfLiteContext* context_;
+  const TfLiteNode* node_;
+};
+
+// Resizes any writable tensor of `context`. A dynamic one has its memory on return.
+Status resize(TfLiteContext* context, Tensor tensor, const Shape& shape);
+
+}  // namespace twite::ops

@@ -1,0 +1,104 @@
+#include "ops/quantization.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace twite::ops {
+namespace {
+
+struct Limits {
+  int64_t min;
+  int64_t max;
+};
+
+Limits limits_of(TfLiteType type) {
+  const int bits = std::clamp(type_bits(type), 1, 32);
+  constexpr TypeSet kUnsigned = {kTfLiteUInt4, kTfLiteUInt8, kTfLiteUInt16};
+  if (kUnsigned.contains(type)) return {0, (int64_t{1} << bits) - 1};
+  return {-(int64_t{1} << (bits - 1)), (int64_t{1} << (bits - 1)) - 1};
+}
+
+const TfLiteAffineQuantization* affine_of(Tensor tensor) {
+  const TfLiteQuantization& quantization = tensor.raw().quantization;
+  if (quantization.type != kTfLiteAffineQuantization) return nullptr;
+  const auto* affine = static_cast<const TfLiteAffineQuantization*>(quantization.params);
+  return affine && affine->scale && affine->scale->size > 0 ? affine : nullptr;
+}
+
+Status check_zero_point(int32_t zero_point, TfLiteType type, const char* role) {
+  const Limits limits = limits_of(type);
+  TWITE_REQUIRE(zero_point >= limits.min && zero_point <= limits.max,
+                "{} has zero point {}, which is no {} value", role, zero_point, type);
+  return {};
+}
+
+// Where a real bound of an activation falls among the integers. Halves round away from zero.
+int32_t quantize_bound(float bound, Quantization quantization, Limits limits) {
+  const double level =
+      std::round(bound / quantization.scale) + static_cast<double>(quantization.zero_point);
+  return static_cast<int32_t>(
+      std::clamp<double>(level, static_cast<double>(limits.min), static_cast<double>(limits.max)));
+}
+
+}  // namespace
+
+Result<Clamp> clamp_for(TfLiteFusedActivation activation) {
+  switch (activation) {
+    case kTfLiteActNone:
+      return Clamp{};
+    case kTfLiteActRelu:
+      return Clamp{.min = 0};
+    case kTfLiteActReluN1To1:
+      return Clamp{.min = -1, .max = 1};
+    case kTfLiteActRelu6:
+      return Clamp{.min = 0, .max = 6};
+    default:
+      return invalid("fused activation {} is not supported here", static_cast<int>(activation));
+  }
+}
+
+bool is_quantized(Tensor tensor) { return tensor.raw().params.scale != 0 || affine_of(tensor); }
+
+Result<Quantization> quantization_of(Tensor tensor, const char* role) {
+  const auto [scale, zero_point] = tensor.raw().params;
+  TWITE_REQUIRE(std::isnormal(scale) && scale > 0,
+                "{} needs one positive quantization scale, but has {}", role, scale);
+  TWITE_TRY(check_zero_point(zero_point, tensor.type(), role));
+  return Quantization{scale, zero_point};
+}
+
+Result<Rounding> rounding_into(Tensor output, TfLiteFusedActivation activation) {
+  TWITE_TRY(output.expect_type(kQuantized, "the output"));
+  TWITE_ASSIGN(const Quantization quantization, quantization_of(output, "the output"));
+  TWITE_ASSIGN(const Clamp clamp, clamp_for(activation));
+  const Limits limits = limits_of(output.type());
+  return Rounding{.multiplier = 1 / quantization.scale,
+                  .zero_point = quantization.zero_point,
+                  .min = quantize_bound(clamp.min, quantization, limits),
+                  .max = quantize_bound(clamp.max, quantization, limits)};
+}
+
+Result<std::vector<Quantization>> channel_quantization_of(Tensor weights, int axis,
+                                                          const char* role) {
+  const int channels = weights.dim(axis);
+  const TfLiteAffineQuantization* affine = affine_of(weights);
+  if (affine == nullptr || affine->scale->size == 1) {
+    TWITE_ASSIGN(const Quantization shared, quantization_of(weights, role));
+    return std::vector<Quantization>(channels, shared);
+  }
+  TWITE_REQUIRE(affine->quantized_dimension == axis && affine->scale->size == channels,
+                "{} has {} scales along axis {}, but needs one, or {} along axis {}", role,
+                affine->scale->size, affine->quantized_dimension, channels, axis);
+  // Equal zero points may be stored as one.
+  const int zero_points = affine->zero_point ? affine->zero_point->size : 0;
+  std::vector<Quantization> result(channels);
+  for (int c = 0; c < channels; ++c) {
+    result[c] = {affine->scale->data[c],
+                 zero_points > 0 ? affine->zero_point->data[std::min(c, zero_points - 1)] : 0};
+    TWITE_REQUIRE(std::isfinite(result[c].scale), "{} has scale {}", role, result[c].scale);
+    TWITE_TRY(check_zero_point(result[c].zero_point, weights.type(), role));
+  }
+  return result;
+}
+
+}  // namespace twite::ops
