@@ -1,0 +1,81 @@
+// Runs one signature of a model, addressing its tensors by name. Interpreter::GetSignatureRunner
+// gives one, and the interpreter owns it and shares its tensors.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tensorflow/lite/c/common.h"
+#include "tensorflow/lite/core/subgraph.h"
+
+namespace twite {
+struct Signature;
+}
+
+namespace tflite {
+namespace impl {
+
+// An unknown name is reported, and gives null or kTfLiteError.
+class TFL_CAPI_EXPORT SignatureRunner {
+ public:
+  SignatureRunner(const twite::Signature& signature, Subgraph& subgraph);
+
+  const std::string& signature_key() const;
+  size_t input_size() const { return input_names_.size(); }
+  size_t output_size() const { return output_names_.size(); }
+
+  // Sorted bytewise.
+  const std::vector<const char*>& input_names() const { return input_names_; }
+  const std::vector<const char*>& output_names() const { return output_names_; }
+  // In the order of the subgraph's inputs and outputs.
+  const std::vector<const char*>& subgraph_input_names() const { return subgraph_input_names_; }
+  const std::vector<const char*>& subgraph_output_names() const { return subgraph_output_names_; }
+
+  TfLiteTensor* input_tensor(const char* input_name);
+  const TfLiteTensor* output_tensor(const char* output_name) const;
+
+  // As in Interpreter, for this signature's subgraph.
+  TfLiteStatus ResizeInputTensor(const char* input_name, const std::vector<int>& new_size);
+  TfLiteStatus ResizeInputTensorStrict(const char* input_name, const std::vector<int>& new_size);
+  TfLiteStatus AllocateTensors();
+  TfLiteStatus Invoke();
+  TfLiteStatus Cancel();
+
+  TfLiteStatus SetCustomAllocationForInputTensor(const char* input_name,
+                                                 const TfLiteCustomAllocation& allocation,
+                                                 int64_t flags = kTfLiteCustomAllocationFlagsNone);
+  TfLiteStatus SetCustomAllocationForOutputTensor(const char* output_name,
+                                                  const TfLiteCustomAllocation& allocation,
+                                                  int64_t flags = kTfLiteCustomAllocationFlagsNone);
+  // Gives those tensors back to the runtime. AllocateTensors must follow.
+  TfLiteStatus ClearCustomAllocations();
+
+  TfLiteStatus SetInputBufferHandle(const char* input_name, TfLiteBufferHandle buffer_handle,
+                                    TfLiteDelegate* delegate,
+                                    bool release_existing_buffer_handle = true);
+  TfLiteStatus SetOutputBufferHandle(const char* output_name, TfLiteBufferHandle buffer_handle,
+                                     TfLiteDelegate* delegate,
+                                     bool release_existing_buffer_handle = true);
+  void SetAllowBufferHandleOutput(bool allow) { allow_buffer_handle_output_ = allow; }
+
+ private:
+  // -1 for an unknown name.
+  int input_index(const char* name) const;
+  int output_index(const char* name) const;
+
+  const twite::Signature& signature_;
+  Subgraph& subgraph_;
+  std::vector<const char*> input_names_;
+  std::vector<const char*> output_names_;
+  std::vector<const char*> subgraph_input_names_;
+  std::vector<const char*> subgraph_output_names_;
+  bool allow_buffer_handle_output_ = false;
+};
+
+}  // namespace impl
+
+using SignatureRunner = impl::SignatureRunner;
+
+}  // namespace tflite
