@@ -21,6 +21,9 @@ foreach(layer IN LISTS TWITE_LAYERS)
   list(APPEND objects $<TARGET_OBJECTS:twite_${layer}>)
 endforeach()
 
+# It changes no value, and lets GCC vectorize the plain kernels' loops that select among floats.
+target_compile_options(twite_ops PRIVATE -fno-trapping-math)
+
 add_library(twite SHARED ${objects})
 add_library(twite_static STATIC ${objects})
 foreach(library twite twite_static)

@@ -1,0 +1,17 @@
+import zlib
+
+import numpy as np
+import pytest
+
+pytest.register_assert_rewrite("support.compare")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seed", type=int, default=0, help="varies every random test")
+
+
+@pytest.fixture
+def rng(request):
+    """A generator seeded by the test's name, so that a failure repeats when it is run alone."""
+    name = zlib.crc32(request.node.name.encode())
+    return np.random.default_rng([request.config.getoption("--seed"), name])

@@ -1,0 +1,49 @@
+"""Random shapes, values and quantizations. `rng` is the fixture of that name."""
+
+import ml_dtypes
+import numpy as np
+
+
+def random_shape(rng, ranks=(0, 4), dims=(1, 5)):
+    """Both ranges include their ends."""
+    rank = rng.integers(*ranks, endpoint=True)
+    return tuple(rng.integers(*dims, rank, endpoint=True).tolist())
+
+
+def broadcast_shapes(rng, count=2, **ranges):
+    """Shapes that broadcast together. `ranges` are those of `random_shape`."""
+    whole = random_shape(rng, **ranges)
+
+    def part():
+        first = rng.integers(len(whole) + 1) if rng.random() < 0.4 else 0
+        return tuple(1 if rng.random() < 0.3 else dim for dim in whole[first:])
+
+    return [part() for _ in range(count)]
+
+
+def random_values(rng, dtype, shape, low=None, high=None):
+    """From `low` to `high` inclusive: by default -4 to 4, or all values of an integer type."""
+    if dtype == "bool":
+        return np.asarray(rng.random(shape) < 0.5)
+    if dtype == "string":
+        words = [rng.bytes(rng.integers(3)).hex().encode() for _ in range(int(np.prod(shape)))]
+        return np.array(words, object).reshape(shape)
+    whole = "int" in dtype
+    limits = ml_dtypes.iinfo(dtype) if whole else None
+    low = low if low is not None else limits.min if whole else -4
+    high = high if high is not None else limits.max if whole else 4
+    if whole:
+        values = rng.integers(low, high, shape, "uint64" if low >= 0 else "int64", endpoint=True)
+    else:
+        values = rng.uniform(low, high, shape)
+    if "complex" in dtype:
+        values = values + 1j * rng.uniform(low, high, shape)
+    return np.asarray(values).astype(dtype)
+
+
+def random_quantization(rng, dtype, span=8.0):
+    """Fields for a Tensor whose levels cover about `span`. An int16 has zero point 0."""
+    limits = ml_dtypes.iinfo(dtype)
+    levels = limits.max - limits.min
+    offset = 0 if dtype == "int16" else limits.min + round(levels * rng.uniform(0.25, 0.75))
+    return {"scale": float(np.float32(span * rng.uniform(0.6, 1.4) / levels)), "zero_point": offset}
