@@ -1,0 +1,72 @@
+#include "ops/layout/cells.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/checked.h"
+#include "tensorflow/lite/string_util.h"
+
+namespace twite::ops {
+namespace {
+
+using tflite::StringRef;
+
+static_assert(sizeof(StringRef) <= kMaxCellBytes);
+
+Status pack_strings(const std::vector<std::byte>& cells, Tensor output) {
+  tflite::DynamicBuffer strings;
+  for (size_t at = 0; at < cells.size(); at += sizeof(StringRef)) {
+    StringRef string{};
+    std::memcpy(&string, &cells[at], sizeof(string));
+    TWITE_REQUIRE(strings.AddString(string) == kTfLiteOk,
+                  "the strings of the output take more than 2 GiB");
+  }
+  strings.WriteToTensor(&output.raw(), nullptr);
+  TWITE_REQUIRE(output.bytes() != nullptr, "out of memory");
+  return {};
+}
+
+}  // namespace
+
+size_t cell_bytes(TfLiteType type) {
+  return type == kTfLiteString ? sizeof(StringRef) : divide_up(type_bits(type), 8);
+}
+
+void unpack_cells(Tensor tensor, int64_t first, int64_t count, std::byte* cells) {
+  if (tensor.type() == kTfLiteString) {
+    for (int64_t i = 0; i < count; ++i) {
+      const StringRef string = tflite::GetString(&tensor.raw(), static_cast<int>(first + i));
+      std::memcpy(cells + i * sizeof(string), &string, sizeof(string));
+    }
+    return;
+  }
+  // The bits above an element's own are left for `pack` to drop.
+  const int bits = type_bits(tensor.type());
+  for (int64_t i = 0; i < count; ++i) {
+    const size_t bit = (first + i) * bits;
+    cells[i] = tensor.bytes()[bit / 8] >> bit % 8;
+  }
+}
+
+std::byte* Cells::make_room(Tensor tensor) {
+  buffer_.resize(tensor.size() * cell_bytes(tensor.type()));
+  return buffer_.data();
+}
+
+const std::byte* Cells::unpack(Tensor input) {
+  unpack_cells(input, 0, input.size(), make_room(input));
+  return buffer_.data();
+}
+
+Status Cells::pack(Tensor output) const {
+  if (output.type() == kTfLiteString) return pack_strings(buffer_, output);
+  const int bits = type_bits(output.type());
+  const auto mask = static_cast<std::byte>((1 << bits) - 1);
+  std::fill_n(output.bytes(), divide_up(output.size() * bits, 8), std::byte{0});
+  for (size_t i = 0; i < buffer_.size(); ++i) {
+    output.bytes()[i * bits / 8] |= (buffer_[i] & mask) << i * bits % 8;
+  }
+  return {};
+}
+
+}  // namespace twite::ops

@@ -1,0 +1,90 @@
+// Operators that make an array from a few numbers.
+
+#include <cmath>
+#include <limits>
+
+#include "ops/dispatch.h"
+#include "ops/layout/copy_kernel.h"
+
+namespace twite::ops {
+namespace {
+
+class Fill final : public CopyKernel {
+  Status plan(const Node& node) override {
+    TWITE_ASSIGN(const Shape shape, node.input(0).to_list("the shape"));
+    const Tensor value = node.input(1);
+    TWITE_REQUIRE(value.size() == 1, "the value must be one element, but has shape {}",
+                  value.shape());
+    TWITE_TRY(add_output(node, value.type(), shape));
+    add_fill(1, View::dense(shape));
+    return {};
+  }
+};
+
+class ZerosLike final : public CopyKernel {
+  Status plan(const Node& node) override {
+    const Shape shape = node.input(0).shape();
+    TWITE_TRY(add_output(node, node.input(0).type(), shape));
+    add_fill(kZero, View::dense(shape));
+    return {};
+  }
+};
+
+constexpr int kMaxLength = std::numeric_limits<int>::max();
+
+// Integers are subtracted and divided as unsigned numbers, which cannot overflow.
+template <class T>
+Result<int64_t> range_length(T start, T limit, T delta) {
+  TWITE_REQUIRE(delta > 0 ? start <= limit : delta < 0 && start >= limit,
+                "steps of {} do not lead from {} to {}", delta, start, limit);
+  double length = 0;
+  if constexpr (std::is_integral_v<T>) {
+    const uint64_t ahead = static_cast<uint64_t>(limit) - static_cast<uint64_t>(start);
+    const uint64_t distance = delta > 0 ? ahead : -ahead;
+    const uint64_t step = delta > 0 ? delta : -static_cast<uint64_t>(delta);
+    const uint64_t steps = distance == 0 ? 0 : (distance - 1) / step + 1;
+    length = static_cast<double>(steps);
+  } else {
+    length = std::ceil(std::abs((limit - start) / delta));
+  }
+  TWITE_REQUIRE(length <= kMaxLength, "the range from {} to {} in steps of {} is too long", start,
+                limit, delta);
+  return static_cast<int64_t>(length);
+}
+
+class Range final : public Kernel {
+  Status prepare(const Node& node) override {
+    const TfLiteType type = node.input(0).type();
+    for (int i = 0; i < 3; ++i) {
+      TWITE_REQUIRE(node.input(i).type() == type && node.input(i).size() == 1,
+                    "start, limit and delta must each be one number of type {}", type);
+    }
+    const auto value = [&](int position) { return *node.input(position).data<float>(); };
+    const auto integer = [&](int position) { return node.input(position).index_at(0); };
+    TWITE_ASSIGN(const int64_t length, type == kTfLiteFloat32
+                                           ? range_length(value(0), value(1), value(2))
+                                           : range_length(integer(0), integer(1), integer(2)));
+    return node.set_output(0, type, {length});
+  }
+
+  Status eval(const Node& node) override {
+    for_type<float, int32_t, int64_t>(node.output().type(), [&]<class T>() {
+      const std::span<T> output = node.output().values<T>();
+      const T delta = *node.input(2).data<T>();
+      output[0] = *node.input(0).data<T>();
+      for (size_t i = 1; i < output.size(); ++i) output[i] = output[i - 1] + delta;
+    });
+    return {};
+  }
+};
+
+}  // namespace
+
+extern const Operator kFill = {
+    .create = make<Fill>, .inputs = 2, .types = kCellTypes, .typed_input = 1, .shape_inputs = {0}};
+extern const Operator kZerosLike = {
+    .create = make<ZerosLike>, .types = kCellTypes, .behaviour = Behaviour::kReadsShapes};
+extern const Operator kRange = {
+    .create = make<Range>, .inputs = 3, .types = kFloat32 | kIndexTypes, .shape_inputs = {0, 1, 2}};
+
+}  // namespace twite::ops

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ops/layout/strided_copy.h"
+
+namespace twite::ops {
+
+// The fastest routine for the inner loops of a copy, which it may exchange.
+StridedCopy::Routine choose_plane_copy(StridedCopy::Plane& plane);
+
+}  // namespace twite::ops
