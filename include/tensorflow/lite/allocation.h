@@ -68,7 +68,7 @@ class TFL_CAPI_EXPORT MMAPAllocation : public Allocation {
   size_t bytes_ = 0;
 };
 
-// A copy of a file in memory. It also reads what cannot be mapped, such as a pipe.
+// A copy of a file in memory, which later changes to the file do not reach.
 class TFL_CAPI_EXPORT FileCopyAllocation : public Allocation {
  public:
   FileCopyAllocation(const char* filename, ErrorReporter* error_reporter);

@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <climits>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <string_view>
+#include <utility>
+
+#include "model/foreign_file.h"
+#include "model/owned.h"
+#include "model/reader.h"
+#include "tensorflow/lite/model_builder.h"
+
+namespace tflite::impl {
+namespace {
+
+// FlatBuffers loads its 32-bit offsets directly. Wider values are read with `memcpy`.
+constexpr uintptr_t kModelAlignment = 4;
+
+// Stands in for an allocation at an address that FlatBuffers cannot load from.
+class AlignedCopy final : public Allocation {
+ public:
+  AlignedCopy(const Allocation& source, ErrorReporter* reporter)
+      : Allocation(reporter, Type::kMemory),
+        bytes_(source.bytes()),
+        copy_(twite::allocate_zeroed<char>(bytes_ + 1)) {
+    std::memcpy(copy_.get(), source.base(), bytes_);
+  }
+
+  const void* base() const override { return copy_.get(); }
+  size_t bytes() const override { return bytes_; }
+  bool valid() const override { return true; }
+
+ private:
+  size_t bytes_;
+  twite::Malloced<char> copy_;
+};
+
+ErrorReporter* or_default(ErrorReporter* reporter) {
+  return reporter != nullptr ? reporter : DefaultErrorReporter();
+}
+
+std::string_view bytes_of(const Allocation& allocation) {
+  return {static_cast<const char*>(allocation.base()), allocation.bytes()};
+}
+
+bool has_identifier(std::string_view bytes) {
+  return bytes.size() >= 8 && ModelBufferHasIdentifier(bytes.data());
+}
+
+// Null if `bytes` start with a well-formed FlatBuffer of our schema.
+const char* find_fault(std::string_view bytes) {
+  if (!has_identifier(bytes)) return twite::describe_foreign_file(bytes);
+  // A FlatBuffer ends within 2 GiB. What follows is buffers placed by offset, or attached files.
+  flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                 std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
+  return VerifyModelBuffer(verifier) ? nullptr : "it is a .tflite file that is cut off or damaged";
+}
+
+// Runs `build`, and turns a lack of memory into a report.
+template <class Build>
+FlatBufferModel::Ptr guarded(ErrorReporter* reporter, const Build& build) {
+  try {
+    return build();
+  } catch (const std::bad_alloc&) {
+    or_default(reporter)->Report("There is not enough memory to load the model.");
+    return nullptr;
+  }
+}
+
+template <class Kind, class... Source>
+FlatBufferModel::Ptr load(TfLiteVerifier* verifier, ErrorReporter* reporter, Source... source) {
+  return guarded(reporter, [&]() -> FlatBufferModel::Ptr {
+    auto allocation = std::make_unique<Kind>(source..., reporter);
+    if (!allocation->valid()) return nullptr;  // It has reported why.
+    return FlatBufferModel::VerifyAndBuildFromAllocation(std::move(allocation), verifier, reporter);
+  });
+}
+
+}  // namespace
+
+FlatBufferModel::FlatBufferModel(const Model* model, std::unique_ptr<Allocation> allocation,
+                                 ErrorReporter* error_reporter)
+    : model_(model), allocation_(std::move(allocation)), error_reporter_(error_reporter) {}
+
+FlatBufferModel::~FlatBufferModel() = default;
+
+FlatBufferModel::Ptr FlatBufferModel::BuildFromFile(const char* filename,
+                                                    ErrorReporter* error_reporter) {
+  return VerifyAndBuildFromFile(filename, nullptr, error_reporter);
+}
+
+FlatBufferModel::Ptr FlatBufferModel::VerifyAndBuildFromFile(const char* filename,
+                                                             TfLiteVerifier* extra_verifier,
+                                                             ErrorReporter* error_reporter) {
+  return load<MMAPAllocation>(extra_verifier, error_reporter, filename);
+}
+
+FlatBufferModel::Ptr FlatBufferModel::BuildFromFileDescriptor(int fd,
+                                                              ErrorReporter* error_reporter) {
+  return VerifyAndBuildFromFileDescriptor(fd, nullptr, error_reporter);
+}
+
+FlatBufferModel::Ptr FlatBufferModel::VerifyAndBuildFromFileDescriptor(
+    int fd, TfLiteVerifier* extra_verifier, ErrorReporter* error_reporter) {
+  return load<MMAPAllocation>(extra_verifier, error_reporter, fd);
+}
+
+FlatBufferModel::Ptr FlatBufferModel::BuildFromBuffer(const char* buffer, size_t size,
+                                                      ErrorReporter* error_reporter) {
+  return VerifyAndBuildFromBuffer(buffer, size, nullptr, error_reporter);
+}
+
+FlatBufferModel::Ptr FlatBufferModel::VerifyAndBuildFromBuffer(const char* buffer, size_t size,
+                                                               TfLiteVerifier* extra_verifier,
+                                                               ErrorReporter* error_reporter) {
+  // An empty vector has null data. It deserves the same message as an empty file.
+  return load<MemoryAllocation>(extra_verifier, error_reporter, size == 0 ? "" : buffer, size);
+}
+
+FlatBufferModel::Ptr FlatBufferModel::BuildFromAllocation(std::unique_ptr<Allocation> allocation,
+                                                          ErrorReporter* error_reporter) {
+  return VerifyAndBuildFromAllocation(std::move(allocation), nullptr, error_reporter);
+}
+
+FlatBufferModel::Ptr FlatBufferModel::VerifyAndBuildFromAllocation(
+    std::unique_ptr<Allocation> allocation, TfLiteVerifier* extra_verifier,
+    ErrorReporter* error_reporter) {
+  ErrorReporter* reporter = or_default(error_reporter);
+  return guarded(reporter, [&]() -> Ptr {
+    if (allocation == nullptr || !allocation->valid()) {
+      reporter->Report("The model's allocation is null or not valid.");
+      return nullptr;
+    }
+    if (reinterpret_cast<uintptr_t>(allocation->base()) % kModelAlignment != 0) {
+      allocation = std::make_unique<AlignedCopy>(*allocation, reporter);
+    }
+    const std::string_view bytes = bytes_of(*allocation);
+    if (const char* fault = find_fault(bytes)) {
+      reporter->Report("The model is not a valid Flatbuffer buffer: %s.", fault);
+      return nullptr;
+    }
+    const int length = static_cast<int>(std::min<size_t>(bytes.size(), INT_MAX));
+    if (extra_verifier != nullptr && !extra_verifier->Verify(bytes.data(), length, reporter)) {
+      return nullptr;
+    }
+    return Ptr(
+        new FlatBufferModel(tflite::GetModel(bytes.data()), std::move(allocation), reporter));
+  });
+}
+
+FlatBufferModel::Ptr FlatBufferModel::BuildFromModel(const Model* model,
+                                                     ErrorReporter* error_reporter) {
+  ErrorReporter* reporter = or_default(error_reporter);
+  return guarded(reporter, [&]() -> Ptr {
+    if (model == nullptr) {
+      reporter->Report("The model is null.");
+      return nullptr;
+    }
+    if (twite::read_metadata(*model).contains("buffer_location")) {
+      reporter->Report(
+          "The model keeps data after its FlatBuffer. Load it from a file or a buffer.");
+      return nullptr;
+    }
+    return Ptr(new FlatBufferModel(model, nullptr, reporter));
+  });
+}
+
+bool FlatBufferModel::CheckModelIdentifier() const {
+  return allocation_ != nullptr && has_identifier(bytes_of(*allocation_));
+}
+
+std::string FlatBufferModel::GetMinimumRuntime() const {
+  const std::string_view padded = twite::read_metadata(*model_)["min_runtime_version"];
+  const size_t end = padded.find('\0');
+  return std::string(padded.substr(0, end == std::string_view::npos ? 0 : end));
+}
+
+std::map<std::string, std::string> FlatBufferModel::ReadAllMetadata() const {
+  return ReadAllMetadata(model_);
+}
+
+std::map<std::string, std::string> FlatBufferModel::ReadAllMetadata(const Model* model) {
+  if (model == nullptr) return {};
+  const twite::ModelMetadata metadata = twite::read_metadata(*model);
+  return {metadata.begin(), metadata.end()};
+}
+
+}  // namespace tflite::impl

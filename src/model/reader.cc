@@ -1,0 +1,170 @@
+#include "model/reader.h"
+
+#include <algorithm>
+
+#include "model/source.h"
+#include "tensorflow/lite/schema/schema_utils.h"
+#include "tensorflow/lite/version.h"
+
+namespace tflite {
+
+BuiltinOperator GetBuiltinCode(const OperatorCode* op_code) {
+  return std::max(op_code->builtin_code(),
+                  static_cast<BuiltinOperator>(op_code->deprecated_builtin_code()));
+}
+
+BuiltinOperator GetBuiltinCode(const OperatorCodeT* op_code) {
+  return std::max(op_code->builtin_code,
+                  static_cast<BuiltinOperator>(op_code->deprecated_builtin_code));
+}
+
+}  // namespace tflite
+
+namespace twite {
+namespace {
+
+Result<OperatorCode> read_operator_code(const tflite::OperatorCode& entry) {
+  const int code = tflite::GetBuiltinCode(&entry);
+  TWITE_REQUIRE(
+      code != kTfLiteBuiltinDelegate && code != kTfLiteBuiltinPlaceholderForGreaterOpCodes,
+      "the model uses builtin opcode {} ({}), which is not valid in a file", code,
+      builtin_operator_name(code));
+  TWITE_REQUIRE(code >= tflite::BuiltinOperator_MIN && code <= tflite::BuiltinOperator_MAX,
+                "the model uses builtin opcode {}, which this version of twite does not know",
+                code);
+  OperatorCode result = {.builtin = static_cast<TfLiteBuiltinOperator>(code),
+                         .version = entry.version()};
+  if (code == kTfLiteBuiltinCustom) {
+    TWITE_REQUIRE(entry.custom_code() != nullptr, "the model has a custom operator without a name");
+    result.custom_name = entry.custom_code()->c_str();
+  }
+  return result;
+}
+
+Result<OperatorDescription> read_operator(const tflite::Operator& op, const OperatorCode& code,
+                                          Source& source) {
+  OperatorDescription result = {.code_index = static_cast<int>(op.opcode_index())};
+  TWITE_ASSIGN(result.inputs, source.copy(op.inputs()));
+  TWITE_ASSIGN(result.outputs, source.copy(op.outputs()));
+  TWITE_ASSIGN(result.intermediates, source.copy(op.intermediates()));
+  TWITE_ASSIGN(result.builtin_data, read_options(op, code.builtin));
+  if (code.builtin == kTfLiteBuiltinCustom) {
+    TWITE_ASSIGN(result.custom_options,
+                 source.data(op.custom_options(),
+                             wide_field(op, tflite::Operator::VT_LARGE_CUSTOM_OPTIONS_OFFSET),
+                             wide_field(op, tflite::Operator::VT_LARGE_CUSTOM_OPTIONS_SIZE)));
+    TWITE_REQUIRE(result.custom_options.size() <= INT32_MAX, "its options exceed 2 GiB");
+  }
+  return result;
+}
+
+Result<std::vector<int>> read_ends(const char* role, const flatbuffers::Vector<int32_t>* indices,
+                                   int tensor_count, Source& source) {
+  for (const int index : span_of(indices)) {
+    TWITE_REQUIRE(index >= 0 && index < tensor_count, "{} tensor {} is not among its {} tensors",
+                  role, index, tensor_count);
+  }
+  return source.copy(indices);
+}
+
+Result<SubgraphDescription> read_subgraph(const tflite::SubGraph& graph,
+                                          const std::vector<OperatorCode>& codes, Source& source) {
+  TWITE_REQUIRE(graph.tensors() != nullptr, "it has no list of tensors");
+  const int tensor_count = static_cast<int>(graph.tensors()->size());
+  SubgraphDescription result = {.name = text_of(graph.name())};
+  TWITE_ASSIGN(result.inputs, read_ends("input", graph.inputs(), tensor_count, source));
+  TWITE_ASSIGN(result.outputs, read_ends("output", graph.outputs(), tensor_count, source));
+
+  result.tensors.reserve(tensor_count);
+  for (const tflite::Tensor* entry : *graph.tensors()) {
+    Result<TensorDescription> tensor = read_tensor(*entry, tensor_count, source);
+    TWITE_REQUIRE(tensor.ok(), "tensor {} ('{}'): {}", result.tensors.size(),
+                  text_of(entry->name()), tensor.message());
+    result.tensors.push_back(*std::move(tensor));
+  }
+
+  result.operators.reserve(size_of(graph.operators()));
+  for (uint32_t i = 0; i < size_of(graph.operators()); ++i) {
+    const tflite::Operator& entry = *graph.operators()->Get(i);
+    TWITE_REQUIRE(entry.opcode_index() < codes.size(),
+                  "operator {} uses operator code {}, but the model has {}", i,
+                  entry.opcode_index(), codes.size());
+    const OperatorCode& code = codes[entry.opcode_index()];
+    Result<OperatorDescription> op = read_operator(entry, code, source);
+    TWITE_REQUIRE(op.ok(), "operator {} ({}): {}", i, builtin_operator_name(code.builtin),
+                  op.message());
+    result.operators.push_back(*std::move(op));
+  }
+  return result;
+}
+
+using TensorMaps = flatbuffers::Vector<flatbuffers::Offset<tflite::TensorMap>>;
+
+Result<std::map<std::string, uint32_t>> read_names(const TensorMaps* entries, const char* key,
+                                                   size_t tensor_count, Source& source) {
+  std::map<std::string, uint32_t> names;
+  for (uint32_t i = 0; i < size_of(entries); ++i) {
+    const tflite::TensorMap& entry = *entries->Get(i);
+    if (entry.name() == nullptr) continue;
+    TWITE_TRY(source.spend(entry.name()->size()));
+    TWITE_REQUIRE(entry.tensor_index() < tensor_count,
+                  "signature '{}' maps '{}' to tensor {}, but its subgraph has {}", key,
+                  entry.name()->c_str(), entry.tensor_index(), tensor_count);
+    names[entry.name()->c_str()] = entry.tensor_index();
+  }
+  return names;
+}
+
+Result<SignatureDescription> read_signature(const tflite::SignatureDef& entry,
+                                            const std::vector<SubgraphDescription>& subgraphs,
+                                            Source& source) {
+  TWITE_REQUIRE(entry.signature_key() != nullptr, "the model has a signature without a key");
+  TWITE_TRY(source.spend(entry.signature_key()->size()));
+  const char* key = entry.signature_key()->c_str();
+  const uint32_t subgraph = entry.subgraph_index();
+  TWITE_REQUIRE(subgraph < subgraphs.size(),
+                "signature '{}' names subgraph {}, but the model has {}", key, subgraph,
+                subgraphs.size());
+  const size_t tensor_count = subgraphs[subgraph].tensors.size();
+  SignatureDescription result = {.key = key, .subgraph = static_cast<int>(subgraph)};
+  TWITE_ASSIGN(result.inputs, read_names(entry.inputs(), key, tensor_count, source));
+  TWITE_ASSIGN(result.outputs, read_names(entry.outputs(), key, tensor_count, source));
+  return result;
+}
+
+}  // namespace
+
+Result<ModelDescription> read_model(const tflite::Model& model,
+                                    const tflite::Allocation* allocation) {
+  TWITE_REQUIRE(model.version() == TFLITE_SCHEMA_VERSION,
+                "the model has schema version {}, but only version {} is supported",
+                model.version(), TFLITE_SCHEMA_VERSION);
+  TWITE_REQUIRE(size_of(model.subgraphs()) > 0, "the model has no subgraph");
+  TWITE_REQUIRE(model.buffers() != nullptr, "the model has no list of buffers");
+  Source source(model, allocation);
+  ModelDescription result;
+
+  for (uint32_t i = 0; i < size_of(model.operator_codes()); ++i) {
+    TWITE_ASSIGN(result.operator_codes.emplace_back(),
+                 read_operator_code(*model.operator_codes()->Get(i)));
+  }
+  for (const tflite::SubGraph* entry : *model.subgraphs()) {
+    Result<SubgraphDescription> subgraph = read_subgraph(*entry, result.operator_codes, source);
+    TWITE_REQUIRE(subgraph.ok(), "subgraph {}: {}", result.subgraphs.size(), subgraph.message());
+    result.subgraphs.push_back(*std::move(subgraph));
+  }
+  TWITE_TRY(check_subgraph_calls(result));
+  for (uint32_t i = 0; i < size_of(model.signature_defs()); ++i) {
+    TWITE_ASSIGN(result.signatures.emplace_back(),
+                 read_signature(*model.signature_defs()->Get(i), result.subgraphs, source));
+  }
+  result.metadata = read_metadata(model);
+  read_control_edges(result);
+  return result;
+}
+
+const char* builtin_operator_name(int code) {
+  return tflite::EnumNameBuiltinOperator(static_cast<tflite::BuiltinOperator>(code));
+}
+
+}  // namespace twite

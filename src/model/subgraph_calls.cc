@@ -1,0 +1,79 @@
+// The runtime follows calls between subgraphs on the machine's stack, so their depth needs a bound.
+#include <algorithm>
+
+#include "model/source.h"
+#include "tensorflow/lite/c/builtin_op_data.h"
+
+namespace twite {
+namespace {
+
+constexpr int kMaxCallDepth = 64;
+
+template <class Params>
+const Params& as(const OperatorDescription& op) {
+  return *static_cast<const Params*>(op.builtin_data.get());
+}
+
+std::vector<int> callees(const OperatorDescription& op, TfLiteBuiltinOperator code) {
+  switch (code) {
+    case kTfLiteBuiltinIf:
+      return {as<TfLiteIfParams>(op).then_subgraph_index,
+              as<TfLiteIfParams>(op).else_subgraph_index};
+    case kTfLiteBuiltinWhile:
+      return {as<TfLiteWhileParams>(op).cond_subgraph_index,
+              as<TfLiteWhileParams>(op).body_subgraph_index};
+    case kTfLiteBuiltinCallOnce:
+      return {as<TfLiteCallOnceParams>(op).init_subgraph_index};
+    case kTfLiteBuiltinStablehloComposite:
+      return {as<TfLiteStablehloCompositeParams>(op).subgraph_index};
+    case kTfLiteBuiltinStablehloScatter:
+      return {as<TfLiteStablehloScatterParams>(op).update_computation_subgraph_index};
+    case kTfLiteBuiltinStablehloReduceWindow:
+      return {as<TfLiteStablehloReduceWindowParams>(op).body_subgraph_index};
+    case kTfLiteBuiltinStablehloCase: {
+      const auto& params = as<TfLiteStablehloCaseParams>(op);
+      return {params.branch_subgraph_indices, params.branch_subgraph_indices + params.num_branches};
+    }
+    default:
+      return {};
+  }
+}
+
+constexpr int kUnvisited = 0;
+constexpr int kBeingVisited = -1;
+
+// Sets `heights[index]` to the length of the longest chain of calls from that subgraph, itself
+// included. `depth` is the length of the chain that led here.
+// NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it.
+Status measure(const ModelDescription& model, int index, int depth, std::vector<int>& heights) {
+  TWITE_REQUIRE(heights[index] != kBeingVisited, "subgraph {} calls itself", index);
+  TWITE_REQUIRE(depth + std::max(heights[index], 1) <= kMaxCallDepth,
+                "the model nests subgraphs more than {} deep", kMaxCallDepth);
+  if (heights[index] != kUnvisited) return {};
+  heights[index] = kBeingVisited;
+  int height = 1;
+  for (const OperatorDescription& op : model.subgraphs[index].operators) {
+    const TfLiteBuiltinOperator code = model.operator_codes[op.code_index].builtin;
+    for (const int callee : callees(op, code)) {
+      TWITE_REQUIRE(callee >= 0 && callee < std::ssize(heights),
+                    "subgraph {}: {} calls subgraph {}, but the model has {}", index,
+                    builtin_operator_name(code), callee, heights.size());
+      TWITE_TRY(measure(model, callee, depth + 1, heights));
+      height = std::max(height, heights[callee] + 1);
+    }
+  }
+  heights[index] = height;
+  return {};
+}
+
+}  // namespace
+
+Status check_subgraph_calls(const ModelDescription& model) {
+  std::vector<int> heights(model.subgraphs.size(), kUnvisited);
+  for (int index = 0; index < std::ssize(heights); ++index) {
+    TWITE_TRY(measure(model, index, 0, heights));
+  }
+  return {};
+}
+
+}  // namespace twite
