@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "tensorflow/lite/c/common.h"
+
+namespace twite {
+class ThreadPool;
+}
+
+namespace twite::cpu {
+
+// The default delegate, which stands where XNNPACK does. It takes every built-in node whose shapes
+// do not depend on data, and compiles each group of them into one program.
+class Delegate : public TfLiteDelegate {
+ public:
+  struct Options {
+    int threads = 1;
+    // Without it, the delegate asks for static shapes and is applied anew after a resize.
+    bool allow_resize = true;
+  };
+
+  explicit Delegate(const Options& options);
+  ~Delegate();
+  Delegate(const Delegate&) = delete;
+  Delegate& operator=(const Delegate&) = delete;
+
+  // Null with one thread.
+  ThreadPool* pool() const { return pool_.get(); }
+
+ private:
+  std::unique_ptr<ThreadPool> pool_;
+};
+
+}  // namespace twite::cpu
