@@ -32,6 +32,16 @@ bool runtime_allocates(Tensor tensor) {
   return allocation == kTfLiteArenaRw || allocation == kTfLitePersistentRo;
 }
 
+// Files write an unknown rank as they do a scalar.
+bool has_open_shape(Tensor tensor) {
+  const TfLiteIntArray* signature = tensor.raw().dims_signature;
+  const int listed = signature ? signature->size : 0;
+  for (int axis = 0; axis < listed; ++axis) {
+    if (signature->data[axis] < 0) return true;
+  }
+  return tensor.rank() == 0;
+}
+
 void set_allocation(Tensor tensor, TfLiteAllocationType allocation) {
   TfLiteTensor& raw = tensor.raw();
   if (!runtime_allocates(tensor) || raw.allocation_type == allocation) return;
@@ -82,6 +92,9 @@ Timing Instance::choose_timing(const Node& node) const {
   const auto varies = [&](Tensor t) { return is_dynamic(t) && t.type() != kTfLiteResource; };
   if (prepares_late_ || op_.behaviour == Behaviour::kSizedByEval ||
       op_.behaviour == Behaviour::kSelfManaged || any_output(node, varies)) {
+    return Timing::kDynamic;
+  }
+  if (op_.behaviour == Behaviour::kReadsState && any_output(node, has_open_shape)) {
     return Timing::kDynamic;
   }
   const bool is_known = op_.behaviour == Behaviour::kReadsShapes ||

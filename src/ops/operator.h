@@ -34,6 +34,8 @@ enum class Behaviour : uint8_t {
   kReadsShapes,
   // The operator has state or effects, and runs on every invocation.
   kStateful,
+  // The same, with outputs of the shapes that the file declares: dynamic where it leaves them open.
+  kReadsState,
   // Their shapes follow from the inputs' values: they are dynamic, and `eval` sets them.
   kSizedByEval,
   // The kernel itself decides which outputs are dynamic, and no delegate takes it: control flow.

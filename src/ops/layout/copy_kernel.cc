@@ -5,8 +5,9 @@
 namespace twite::ops {
 
 Status set_moved_output(const Node& node, int position, TfLiteType type, const Shape& shape) {
-  TWITE_REQUIRE(node.output(position).type() == type, "output {} has type {}, but receives {}",
-                position, node.output(position).type(), type);
+  const TfLiteType declared = node.output(position).type();
+  TWITE_REQUIRE(type != kTfLiteString || declared == type,
+                "output {} has type {}, but receives strings", position, declared);
   return node.set_output(position, type, shape);
 }
 

@@ -9,7 +9,7 @@
 
 namespace twite::ops {
 
-// Gives an output its shape, after checking that the file declares it as `type`.
+// Node::set_output for any of kCellTypes. Only a tensor declared for strings can grow to hold them.
 Status set_moved_output(const Node& node, int position, TfLiteType type, const Shape& shape);
 
 // A kernel whose outputs are put together by strided copies, all known while preparing. A subclass
