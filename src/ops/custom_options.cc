@@ -1,0 +1,74 @@
+#include "ops/custom_options.h"
+
+#include <flatbuffers/flexbuffers.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+namespace twite::ops {
+namespace {
+
+flexbuffers::Reference find(const std::vector<uint8_t>& map, const char* key) {
+  return map.empty() ? flexbuffers::Reference() : flexbuffers::GetRoot(map).AsMap()[key];
+}
+
+double to_number(flexbuffers::Reference value) {
+  return value.IsNumeric() || value.IsBool() ? value.AsDouble() : 0;
+}
+
+template <class Vector>
+std::vector<float> to_numbers(const Vector& values) {
+  std::vector<float> numbers(values.size());
+  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<float>(to_number(values[i]));
+  return numbers;
+}
+
+}  // namespace
+
+Result<OptionMap> OptionMap::of(const Node& node) {
+  OptionMap options(node.custom_options());
+  const std::vector<uint8_t>& bytes = options.bytes_;
+  if (bytes.empty()) return options;
+  std::vector<uint8_t> visited;  // Keeps the work linear where values are shared.
+  TWITE_REQUIRE(flexbuffers::VerifyBuffer(bytes.data(), bytes.size(), &visited) &&
+                    flexbuffers::GetRoot(bytes).IsMap(),
+                "the custom options are not a sound FlexBuffers map");
+  return options;
+}
+
+int OptionMap::integer(const char* key, int absent) const {
+  const flexbuffers::Reference value = find(bytes_, key);
+  const double number = to_number(value);
+  if (value.IsNull() || std::isnan(number)) return absent;
+  using Limits = std::numeric_limits<int>;
+  return static_cast<int>(std::clamp<double>(number, Limits::min(), Limits::max()));
+}
+
+float OptionMap::real(const char* key) const {
+  return static_cast<float>(to_number(find(bytes_, key)));
+}
+
+std::vector<float> OptionMap::reals(const char* key) const {
+  const flexbuffers::Reference value = find(bytes_, key);
+  return value.IsTypedVector() ? to_numbers(value.AsTypedVector()) : to_numbers(value.AsVector());
+}
+
+int32_t raw_option(const Node& node, int field) {
+  const std::span<const uint8_t> bytes = node.custom_options();
+  int32_t value = 0;
+  if ((field + 1) * sizeof value <= bytes.size()) {
+    std::memcpy(&value, &bytes[field * sizeof value], sizeof value);
+  }
+  return value;
+}
+
+Result<TfLitePadding> raw_padding(const Node& node) {
+  const int32_t padding = raw_option(node, 0);
+  TWITE_REQUIRE(padding == kTfLitePaddingSame || padding == kTfLitePaddingValid,
+                "the padding must be SAME or VALID");
+  return static_cast<TfLitePadding>(padding);
+}
+
+}  // namespace twite::ops

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ops/linear/scratch.h"
+#include "ops/quantization.h"
+
+namespace twite::ops {
+
+// Turns each [first, second, inner] block of an array into [second, first, inner].
+struct AxisSwap {
+  int64_t first = 1;
+  int64_t second = 1;
+  int64_t inner = 1;
+};
+
+// One side of a sum of products, as the factors of matrix.h: dense, in the order in which it is
+// read, and without its zero point.
+class Operand {
+ public:
+  // For a tensor whose values are used as they are stored.
+  void prepare_plain(AxisSwap swap = {});
+  // For a quantized tensor with one scale, or, if `channel_axis` is an axis, one for each index
+  // along it.
+  static constexpr int kNoAxis = -1;
+  Status prepare_quantized(Tensor tensor, int channel_axis, const char* role, AxisSwap swap = {});
+  // Reads uint8 values as the int8 ones of the same bits, which is what old converters meant by
+  // them in hybrid operators and shuffled weights.
+  void reinterpret_as_int8();
+
+  // One for each channel; a single one for kNoAxis.
+  const std::vector<Quantization>& quantization() const { return channels_; }
+
+  // Integer factors need an integer tensor, and float ones a float32 tensor. A constant is
+  // converted only once.
+  template <class Factor>
+  const Factor* load(Tensor tensor);
+
+ private:
+  template <class Factor>
+  const Factor* convert(Tensor tensor, Scratch& storage) const;
+
+  std::vector<Quantization> channels_;
+  int64_t channel_stride_ = 0;
+  AxisSwap swap_;
+  bool is_reinterpreted_ = false;
+  const void* constant_ = nullptr;
+  Scratch values_;
+  Scratch unswapped_;
+};
+
+// Quantizes `count` values to int8 over their own range, as hybrid operators do with their input.
+// Writes them without the zero point, and returns the scale.
+float quantize_row(const float* values, int64_t count, bool symmetric, int16_t* factors);
+
+}  // namespace twite::ops

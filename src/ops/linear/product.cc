@@ -1,0 +1,167 @@
+#include "ops/linear/product.h"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "ops/dispatch.h"
+
+namespace twite::ops {
+namespace {
+
+constexpr TypeSet kNarrowWeights = kQuantized8 | TypeSet{kTfLiteInt4, kTfLiteUInt4, kTfLiteInt2};
+
+}  // namespace
+
+Status Product::prepare(const Node& node, const Layout& layout, const Shape& output_shape) {
+  layout_ = layout;
+  channels_ = output_shape.back();
+  const Tensor weights = node.input(layout.weights);
+  const Tensor bias = node.input(layout.bias);
+  TWITE_REQUIRE(weights.raw().sparsity == nullptr || type_bytes(weights.type()) > 0,
+                "sparse weights of type {} are not supported", weights.type());
+  TWITE_REQUIRE(!bias || bias.size() == channels_,
+                "the bias has shape {}, but there are {} output channels", bias.shape(), channels_);
+  const bool is_float = node.input(layout.input).type() == kTfLiteFloat32;
+  TWITE_TRY(is_float ? prepare_float(node) : prepare_integer(node));
+  return node.set_output(0, is_float ? kTfLiteFloat32 : node.output().type(), output_shape);
+}
+
+Status Product::prepare_float(const Node& node) {
+  const Tensor weights = node.input(layout_.weights);
+  TWITE_TRY(weights.expect_type(kFloat32 | kNarrowWeights, "the weight tensor"));
+  if (const Tensor bias = node.input(layout_.bias))
+    TWITE_TRY(bias.expect_type(kFloat32, "the bias"));
+  TWITE_ASSIGN(clamp_, clamp_for(layout_.activation));
+  input_.prepare_plain(layout_.input_swap);
+  if (weights.type() == kTfLiteFloat32) {
+    arithmetic_ = Arithmetic::kFloat;
+    weights_.prepare_plain(layout_.weights_swap);
+    return {};
+  }
+  arithmetic_ = Arithmetic::kHybrid;
+  TWITE_TRY(weights_.prepare_quantized(weights, layout_.channel_axis, "the weight tensor",
+                                       layout_.weights_swap));
+  if (weights.type() == kTfLiteUInt8) weights_.reinterpret_as_int8();
+  return {};
+}
+
+Status Product::prepare_integer(const Node& node) {
+  const Tensor input = node.input(layout_.input);
+  const Tensor weights = node.input(layout_.weights);
+  const bool is_wide = input.type() == kTfLiteInt16;
+  arithmetic_ = is_wide ? Arithmetic::kInteger16 : Arithmetic::kInteger8;
+  TWITE_TRY(weights.expect_type(is_wide ? kNarrowWeights | kQuantized : kNarrowWeights,
+                                "the weight tensor"));
+  if (const Tensor bias = node.input(layout_.bias)) {
+    TWITE_TRY(bias.expect_type(kIndexTypes, "the bias"));
+  }
+  if (node.output().type() == kTfLiteInt32 && layout_.bias == kNoBias) {
+    // The sums themselves are asked for.
+    input_.prepare_plain(layout_.input_swap);
+    weights_.prepare_plain(layout_.weights_swap);
+    return {};
+  }
+  TWITE_TRY(input_.prepare_quantized(input, Operand::kNoAxis, "the input", layout_.input_swap));
+  TWITE_TRY(weights_.prepare_quantized(weights, layout_.channel_axis, "the weight tensor",
+                                       layout_.weights_swap));
+  if (layout_.weights_are_int8_bits) weights_.reinterpret_as_int8();
+  TWITE_ASSIGN(rounding_, rounding_into(node.output(), layout_.activation));
+  multipliers_.clear();
+  for (const Quantization& channel : weights_.quantization()) {
+    multipliers_.push_back(product_multiplier(input_.quantization()[0].scale, channel.scale,
+                                              node.output().raw().params.scale));
+  }
+  return {};
+}
+
+void Product::begin(const Node& node) {
+  output_ = node.output();
+  const Tensor bias = node.input(layout_.bias);
+  if (output_.type() == kTfLiteFloat32) {
+    real_bias_.assign(channels_, 0);
+    if (bias) std::copy_n(bias.data<float>(), channels_, real_bias_.begin());
+  } else {
+    integer_bias_.resize(channels_);
+    for (int64_t c = 0; c < channels_; ++c) integer_bias_[c] = bias ? bias.index_at(c) : 0;
+  }
+}
+
+const int16_t* Product::load_narrow(Tensor input) {
+  if (arithmetic_ == Arithmetic::kInteger8) return input_.load<int16_t>(input);
+  const float* values = input_.load<float>(input);
+  const int64_t count = input.size();
+  auto* factors = quantized_input_.reserve<int16_t>(count);
+  row_scales_.clear();
+  for (int64_t at = 0; at < count; at += layout_.row_size) {
+    row_scales_.push_back(quantize_row(values + at, layout_.row_size, false, factors + at));
+  }
+  return factors;
+}
+
+template <class Sum>
+void Product::store_integers(const Sum* sums, int64_t position) const {
+  const auto total = [sums, bias = integer_bias_.data()](int64_t c) {
+    return static_cast<std::make_signed_t<Sum>>(sums[c] + static_cast<Sum>(bias[c]));
+  };
+  const int64_t channels = channels_;
+  // The low byte of an int8 result is stored as any other byte.
+  const TfLiteType type = output_.type() == kTfLiteInt8 ? kTfLiteUInt8 : output_.type();
+  for_type<uint8_t, int16_t, int32_t>(type, [&]<class T>() {
+    T* results = output_.data<T>() + position * channels;
+    const float* multipliers = multipliers_.data();
+    Rounding rounding = rounding_;
+    for (int64_t c = 0; c < channels; ++c) {
+      if constexpr (std::is_same_v<T, int32_t>) {
+        results[c] = static_cast<T>(total(c));
+      } else {
+        rounding.multiplier = multipliers[c];
+        results[c] = static_cast<T>(rounding(static_cast<float>(total(c))));
+      }
+    }
+  });
+}
+
+void Product::store(const float* sums, int64_t position, int64_t /*row*/) const {
+  float* results = output_.data<float>() + position * channels_;
+  const Clamp clamp = clamp_;
+  for (int64_t c = 0; c < channels_; ++c) {
+    results[c] = std::min(std::max(sums[c] + real_bias_[c], clamp.min), clamp.max);
+  }
+}
+
+void Product::store(const uint32_t* sums, int64_t position, int64_t row) const {
+  if (arithmetic_ == Arithmetic::kInteger8) return store_integers(sums, position);
+  float* results = output_.data<float>() + position * channels_;
+  // An input without elements has no rows, and its sums are zero.
+  const float row_scale = row_scales_.empty() ? 0 : row_scales_[row];
+  for (int64_t c = 0; c < channels_; ++c) {
+    const float scale = row_scale * weights_.quantization()[c].scale;
+    results[c] = static_cast<float>(static_cast<int32_t>(sums[c])) * scale;
+  }
+  store(results, position, row);
+}
+
+void Product::store(const uint64_t* sums, int64_t position, int64_t /*row*/) const {
+  store_integers(sums, position);
+}
+
+template <class Factor>
+void Product::multiply_rows(const Factor* input, int64_t first, int64_t count,
+                            const Factor* weights, int64_t position) {
+  const int64_t depth = layout_.row_size;
+  auto* sums = sums_.reserve<SumOf<Factor>>(std::min<int64_t>(count, kRowsAtOnce) * channels_);
+  for (int64_t done = 0; done < count; done += kRowsAtOnce) {
+    const int64_t rows = std::min<int64_t>(count - done, kRowsAtOnce);
+    multiply<Factor>({input + (first + done) * depth, rows}, {weights, channels_}, depth, sums,
+                     channels_);
+    for (int64_t i = 0; i < rows; ++i) {
+      store(sums + i * channels_, position + done + i, first + done + i);
+    }
+  }
+}
+
+template void Product::multiply_rows(const float*, int64_t, int64_t, const float*, int64_t);
+template void Product::multiply_rows(const int16_t*, int64_t, int64_t, const int16_t*, int64_t);
+template void Product::multiply_rows(const int32_t*, int64_t, int64_t, const int32_t*, int64_t);
+
+}  // namespace twite::ops
