@@ -1,0 +1,176 @@
+// TfLiteInterpreterOptions.
+
+#include "api/c/options.h"
+
+#include <cstring>
+
+#include "api/c/boundary.h"
+#include "runtime/operator.h"
+
+namespace {
+
+using Options = TfLiteInterpreterOptions;
+
+// For the setters that allocate, which have no way to say that it failed.
+template <class Change>
+void change(Options* options, const Change& apply) noexcept {
+  if (options == nullptr) return;
+  try {
+    apply();
+  } catch (...) {
+    options->incomplete = true;
+  }
+}
+
+TfLiteRegistration to_registration(const TfLiteOperator* op) { return twite::registration_of(op); }
+
+// An older registration is a prefix of the current one, and nothing after it may be read.
+template <class Prefix>
+TfLiteRegistration to_registration(const Prefix* prefix) {
+  TfLiteRegistration registration = {};
+  std::memcpy(&registration, prefix, sizeof(Prefix));
+  return registration;
+}
+
+template <class Found>
+using FindCustom = const Found* (*)(void*, const char*, int);
+template <class Found, class Code = TfLiteBuiltinOperator>
+using FindBuiltin = const Found* (*)(void*, Code, int);
+
+template <class Found, class Code>
+twite::OperatorLookup lookup(FindBuiltin<Found, Code> find_builtin, FindCustom<Found> find_custom,
+                             void* user_data) {
+  return [=](TfLiteBuiltinOperator code, const char* name, int version) {
+    const Found* found = nullptr;
+    if (name != nullptr && find_custom != nullptr) found = find_custom(user_data, name, version);
+    if (name == nullptr && find_builtin != nullptr) found = find_builtin(user_data, code, version);
+    return found != nullptr ? std::optional(to_registration(found)) : std::nullopt;
+  };
+}
+
+// Two null callbacks add nothing, so setting only those brings the builtin operators back.
+template <class Found, class Code>
+void add_callbacks(Options* options, FindBuiltin<Found, Code> find_builtin,
+                   FindCustom<Found> find_custom, void* user_data) {
+  if (find_builtin == nullptr && find_custom == nullptr) return;
+  change(options,
+         [&] { options->lookups.push_back(lookup(find_builtin, find_custom, user_data)); });
+}
+
+template <class Found, class Code>
+void set_callbacks(Options* options, FindBuiltin<Found, Code> find_builtin,
+                   FindCustom<Found> find_custom, void* user_data) {
+  if (options != nullptr) options->lookups.clear();
+  add_callbacks(options, find_builtin, find_custom, user_data);
+}
+
+}  // namespace
+
+Options* TfLiteInterpreterOptionsCreate() {
+  return twite::unless_thrown<Options*>(nullptr, [] { return new Options(); });
+}
+
+Options* TfLiteInterpreterOptionsCopy(const Options* from) {
+  if (from == nullptr) return nullptr;
+  return twite::unless_thrown<Options*>(nullptr, [&] { return new Options(*from); });
+}
+
+void TfLiteInterpreterOptionsDelete(Options* options) { delete options; }
+
+void TfLiteInterpreterOptionsSetNumThreads(Options* options, int32_t num_threads) {
+  if (options != nullptr) options->num_threads = num_threads;
+}
+
+void TfLiteInterpreterOptionsAddDelegate(Options* options, TfLiteOpaqueDelegate* delegate) {
+  change(options, [&] { options->delegates.push_back(delegate); });
+}
+
+void TfLiteInterpreterOptionsSetErrorReporter(Options* options,
+                                              twite::CallbackReporter::Callback reporter,
+                                              void* user_data) {
+  if (options != nullptr) options->reporter = {reporter, user_data};
+}
+
+TfLiteStatus TfLiteInterpreterOptionsEnableCancellation(Options* options, bool enable) {
+  if (options == nullptr) return kTfLiteError;
+  options->cancellation = enable;
+  return kTfLiteOk;
+}
+
+void TfLiteInterpreterOptionsSetUseNNAPI(Options* options, bool enable) {
+  if (options != nullptr) options->use_nnapi = enable;
+}
+
+void TfLiteInterpreterOptionsSetEnableDelegateFallback(Options* options, bool enable) {
+  if (options != nullptr) options->delegate_fallback = enable;
+}
+
+void TfLiteInterpreterOptionsSetTelemetryProfiler(Options* options,
+                                                  TfLiteTelemetryProfilerStruct* profiler) {
+  if (options != nullptr) options->telemetry = profiler;
+}
+
+void TfLiteInterpreterOptionsAddOperator(Options* options, TfLiteOperator* registration) {
+  if (registration != nullptr) change(options, [&] { options->operators.push_back(registration); });
+}
+
+void TfLiteInterpreterOptionsAddBuiltinOp(Options* options, TfLiteBuiltinOperator op,
+                                          const TfLiteRegistration* registration,
+                                          int32_t min_version, int32_t max_version) {
+  change(options, [&] {
+    options->registrations.AddBuiltin(static_cast<tflite::BuiltinOperator>(op), registration,
+                                      min_version, max_version);
+  });
+}
+
+void TfLiteInterpreterOptionsAddCustomOp(Options* options, const char* name,
+                                         const TfLiteRegistration* registration,
+                                         int32_t min_version, int32_t max_version) {
+  if (name == nullptr) return;
+  change(options,
+         [&] { options->registrations.AddCustom(name, registration, min_version, max_version); });
+}
+
+void TfLiteInterpreterOptionsSetOpResolverExternal(Options* options,
+                                                   FindBuiltin<TfLiteOperator, int> find_builtin_op,
+                                                   FindCustom<TfLiteOperator> find_custom_op,
+                                                   void* op_resolver_user_data) {
+  set_callbacks(options, find_builtin_op, find_custom_op, op_resolver_user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolverExternalWithFallback(
+    Options* options, FindBuiltin<TfLiteOperator, int> find_builtin_op_external,
+    FindCustom<TfLiteOperator> find_custom_op_external,
+    FindBuiltin<TfLiteRegistration> find_builtin_op, FindCustom<TfLiteRegistration> find_custom_op,
+    void* op_resolver_user_data) {
+  set_callbacks(options, find_builtin_op_external, find_custom_op_external, op_resolver_user_data);
+  add_callbacks(options, find_builtin_op, find_custom_op, op_resolver_user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolver(Options* options,
+                                           FindBuiltin<TfLiteRegistration> find_builtin_op,
+                                           FindCustom<TfLiteRegistration> find_custom_op,
+                                           void* op_resolver_user_data) {
+  set_callbacks(options, find_builtin_op, find_custom_op, op_resolver_user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolverV3(Options* options,
+                                             FindBuiltin<TfLiteRegistration_V3> find_builtin_op_v3,
+                                             FindCustom<TfLiteRegistration_V3> find_custom_op_v3,
+                                             void* op_resolver_user_data) {
+  set_callbacks(options, find_builtin_op_v3, find_custom_op_v3, op_resolver_user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolverV2(Options* options,
+                                             FindBuiltin<TfLiteRegistration_V2> find_builtin_op_v2,
+                                             FindCustom<TfLiteRegistration_V2> find_custom_op_v2,
+                                             void* op_resolver_user_data) {
+  set_callbacks(options, find_builtin_op_v2, find_custom_op_v2, op_resolver_user_data);
+}
+
+void TfLiteInterpreterOptionsSetOpResolverV1(Options* options,
+                                             FindBuiltin<TfLiteRegistration_V1> find_builtin_op_v1,
+                                             FindCustom<TfLiteRegistration_V1> find_custom_op_v1,
+                                             void* op_resolver_user_data) {
+  set_callbacks(options, find_builtin_op_v1, find_custom_op_v1, op_resolver_user_data);
+}
