@@ -23,6 +23,25 @@ if(NOT TWITE_XXHASH_INCLUDE)
   set(TWITE_XXHASH_INCLUDE ${xxhash_SOURCE_DIR})
 endif()
 
+# FarmHash's one object goes into both of our libraries, so that their users need no other.
+find_path(TWITE_FARMHASH_INCLUDE farmhash.h)
+find_library(TWITE_FARMHASH_ARCHIVE libfarmhash.a)
+if(TWITE_FARMHASH_INCLUDE AND TWITE_FARMHASH_ARCHIVE)
+  set(TWITE_FARMHASH_CODE ${PROJECT_BINARY_DIR}/farmhash.o)
+  if(${TWITE_FARMHASH_ARCHIVE} IS_NEWER_THAN ${TWITE_FARMHASH_CODE})
+    execute_process(COMMAND ${CMAKE_AR} x ${TWITE_FARMHASH_ARCHIVE} farmhash.o
+                    WORKING_DIRECTORY ${PROJECT_BINARY_DIR} COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  set(TWITE_FARMHASH_LICENSE /usr/share/doc/libfarmhash-dev/copyright)
+else()
+  FetchContent_Declare(farmhash URL
+    https://github.com/google/farmhash/archive/0d859a811870d10f53a594927d0d0b97573ad06d.tar.gz)
+  FetchContent_MakeAvailable(farmhash)
+  set(TWITE_FARMHASH_INCLUDE ${farmhash_SOURCE_DIR}/src)
+  set(TWITE_FARMHASH_CODE ${farmhash_SOURCE_DIR}/src/farmhash.cc)
+  set(TWITE_FARMHASH_LICENSE ${farmhash_SOURCE_DIR}/COPYING)
+endif()
+
 if(TWITE_BUILD_TESTS)
   set(INSTALL_GTEST OFF)
   FetchContent_Declare(googletest

@@ -15,3 +15,24 @@ add_dependencies(twite_headers twite_schema)
 target_include_directories(twite_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(twite_headers SYSTEM INTERFACE
   ${TWITE_GENERATED_INCLUDE} ${TWITE_FLATBUFFERS_INCLUDE})
+
+# Programs spell a header's path in up to four ways. All but one forward to the real header.
+set(also_under_core
+  c/builtin_op_data.h c/c_api.h c/c_api_experimental.h c/c_api_opaque.h c/c_api_types.h c/common.h
+  create_op_resolver.h interpreter.h interpreter_builder.h kernels/builtin_op_kernels.h
+  kernels/register.h model.h model_builder.h signature_runner.h)
+
+function(twite_forward_header spelling real)
+  file(CONFIGURE OUTPUT ${TWITE_GENERATED_INCLUDE}/${spelling}
+       CONTENT "#pragma once\n\n#include \"tensorflow/lite/${real}\"\n")
+endfunction()
+
+set(real_folder ${PROJECT_SOURCE_DIR}/include/tensorflow/lite)
+file(GLOB_RECURSE real_headers CONFIGURE_DEPENDS RELATIVE ${real_folder} ${real_folder}/*.h)
+foreach(header IN LISTS real_headers ITEMS kernels/builtin_op_kernels.h schema/schema_generated.h)
+  twite_forward_header(tflite/${header} ${header})
+endforeach()
+foreach(header IN LISTS also_under_core)
+  twite_forward_header(tensorflow/lite/core/${header} ${header})
+  twite_forward_header(tflite/core/${header} ${header})
+endforeach()

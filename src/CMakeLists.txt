@@ -24,14 +24,33 @@ endforeach()
 # It changes no value, and lets GCC vectorize the plain kernels' loops that select among floats.
 target_compile_options(twite_ops PRIVATE -fno-trapping-math)
 
+target_include_directories(twite_api SYSTEM PRIVATE ${TWITE_FARMHASH_INCLUDE})
+list(APPEND objects ${TWITE_FARMHASH_CODE})
+
 add_library(twite SHARED ${objects})
 add_library(twite_static STATIC ${objects})
 foreach(library twite twite_static)
-  target_link_libraries(${library} PUBLIC twite_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${library}
+    PUBLIC $<BUILD_INTERFACE:twite_headers> PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(${library} PROPERTIES
     OUTPUT_NAME twite
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+target_link_options(twite PRIVATE LINKER:--version-script=${exports})
+set_target_properties(twite PROPERTIES LINK_DEPENDS ${exports})
+# It is what leaves the operators that a program does not register out of it.
+target_link_options(twite_static INTERFACE LINKER:--gc-sections)
+
+# The names under which programs know TensorFlow Lite's C library and its CMake targets.
+file(CREATE_LINK libtwite.so ${PROJECT_BINARY_DIR}/libtensorflowlite_c.so SYMBOLIC)
+foreach(name twite::twite tensorflowlite_c)
+  add_library(${name} ALIAS twite)
+endforeach()
+foreach(name twite::twite_static tensorflow-lite tensorflow-lite::tensorflow-lite)
+  add_library(${name} ALIAS twite_static)
 endforeach()
 
 set(TWITE_LAYERS ${TWITE_LAYERS} PARENT_SCOPE)

@@ -1,34 +1,13 @@
 #include <algorithm>
 #include <array>
 
-#include "base/checked.h"
 #include "base/element_type.h"
 #include "model/source.h"
 #include "model/string_table.h"
+#include "model/tensor_size.h"
 
 namespace twite {
 namespace {
-
-// Zeros are left out of the overflow check, since kernels multiply any subset of the dimensions.
-Result<int64_t> count_elements(std::span<const int> shape) {
-  Checked nonzero = 1;
-  bool empty = false;
-  for (const int dim : shape) {
-    TWITE_REQUIRE(dim >= 0, "its shape has the negative dimension {}", dim);
-    empty = empty || dim == 0;
-    nonzero = nonzero * std::max(dim, 1);
-  }
-  TWITE_REQUIRE(!nonzero.overflowed(),
-                "its shape is too large: BytesRequired number of elements overflowed.");
-  return empty ? 0 : nonzero.value();
-}
-
-Result<size_t> count_bytes(int64_t elements, TfLiteType type) {
-  const Checked bits = Checked(elements) * type_bits(type) + 7;
-  TWITE_REQUIRE(bits.within(0, PTRDIFF_MAX),
-                "its shape is too large: BytesRequired number of bytes overflowed.");
-  return static_cast<size_t>(bits.value() / 8);
-}
 
 size_t alignment_of(TfLiteType type) {
   if (type == kTfLiteString || type == kTfLiteComplex64) return 4;
@@ -59,7 +38,7 @@ Status make_constant(const tflite::Tensor& tensor, std::string_view data, int64_
     TWITE_TRY(source.spend(std::min<uint64_t>(elements, data.size())));
     TWITE_TRY(check_string_table(data.data(), data.size(), elements));
   }
-  TWITE_ASSIGN(const size_t needed, count_bytes(elements, result.type));
+  TWITE_ASSIGN(const size_t needed, size_of_elements(result.type, elements));
   TWITE_REQUIRE(data.size() >= needed, "its {} {} values need {} bytes, but its buffer has {}",
                 elements, result.type, needed, data.size());
   result.data = data.data();
@@ -95,8 +74,8 @@ Result<TensorDescription> read_tensor(const tflite::Tensor& tensor, int tensor_c
   if (size_of(tensor.shape_signature()) == result.shape.size()) {
     TWITE_ASSIGN(result.signature, source.copy(tensor.shape_signature()));
   }
-  TWITE_ASSIGN(const int64_t elements, count_elements(result.shape));
-  TWITE_ASSIGN(result.bytes, count_bytes(elements, result.type));
+  TWITE_ASSIGN(const TensorSize size, size_of_tensor(result.type, result.shape));
+  result.bytes = size.bytes;
   TWITE_REQUIRE(!result.is_variable || type_bits(result.type) > 0,
                 "a {} tensor cannot be a variable", result.type);
   if (tensor.quantization() != nullptr) {
@@ -104,7 +83,7 @@ Result<TensorDescription> read_tensor(const tflite::Tensor& tensor, int tensor_c
                  read_quantization(*tensor.quantization(), result.shape, tensor_count, source));
   }
   TWITE_ASSIGN(const std::string_view data, find_data(tensor.buffer(), source));
-  if (data.data() != nullptr) TWITE_TRY(make_constant(tensor, data, elements, source, result));
+  if (data.data() != nullptr) TWITE_TRY(make_constant(tensor, data, size.elements, source, result));
   return result;
 }
 

@@ -1,0 +1,59 @@
+# What `cmake --install` and `cpack` deliver.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(templates ${CMAKE_CURRENT_LIST_DIR}/package)
+set(staging ${PROJECT_BINARY_DIR}/package)
+
+# The C++ API shows FlatBuffers types, and its schema code works only with the release that
+# generated it. So that release's headers come along, in a folder of their own.
+set(bundled twite/third_party)
+file(GLOB flatbuffers_headers ${TWITE_FLATBUFFERS_INCLUDE}/flatbuffers/*.h)
+foreach(header IN LISTS flatbuffers_headers)
+  cmake_path(GET header FILENAME name)
+  file(READ ${header} text)
+  string(REPLACE "#include \"flatbuffers/" "#include \"" text "${text}")
+  file(WRITE ${staging}/include/${bundled}/flatbuffers/${name}
+       "// Changed for twite: it includes its neighbours by relative paths.\n${text}")
+endforeach()
+# schema_generated.h looks beside itself first, so one -I option is enough for every header.
+file(WRITE ${staging}/include/tensorflow/lite/schema/flatbuffers/flatbuffers.h
+     "#pragma once\n\n#include \"${bundled}/flatbuffers/flatbuffers.h\"\n")
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ ${TWITE_GENERATED_INCLUDE}/ ${staging}/include/
+        TYPE INCLUDE)
+
+install(TARGETS twite twite_static EXPORT twite
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${CMAKE_INSTALL_INCLUDEDIR}/${bundled})
+install(FILES ${PROJECT_BINARY_DIR}/libtensorflowlite_c.so TYPE LIB)
+
+if(TARGET twite_cli)
+  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(twite_cli PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+  install(TARGETS twite_cli)
+endif()
+
+install(FILES LICENSE TYPE DOC)
+install(FILES ${TWITE_FARMHASH_LICENSE} TYPE DOC RENAME LICENSE.farmhash OPTIONAL)
+
+set(packages ${CMAKE_INSTALL_LIBDIR}/cmake)
+write_basic_package_version_file(${staging}/twiteConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT twite NAMESPACE twite:: FILE twiteTargets.cmake DESTINATION ${packages}/twite)
+install(FILES ${templates}/twiteConfig.cmake ${staging}/twiteConfigVersion.cmake
+        DESTINATION ${packages}/twite)
+install(FILES ${templates}/tensorflow-liteConfig.cmake DESTINATION ${packages}/tensorflow-lite)
+
+# Paths are relative to the file, since `cmake --install --prefix` chooses the place only later.
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(${templates}/twite.pc.in ${staging}/twite.pc @ONLY)
+install(FILES ${staging}/twite.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The twite authors")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "The C and C++ libraries, their headers and the twite command.")
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_STRIP_FILES ON)
+include(CPack)

@@ -1,0 +1,2 @@
+# Answers find_package(tensorflow-lite) with twite.
+include(${CMAKE_CURRENT_LIST_DIR}/../twite/twiteConfig.cmake)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tensorflow/lite/interpreter.h"
+
+namespace tflite {
+
+// Lists the tensors, the nodes and the execution plan of each subgraph on standard output.
+TFL_CAPI_EXPORT void PrintInterpreterState(const Interpreter* interpreter);
+
+}  // namespace tflite

@@ -1,0 +1,55 @@
+// Helpers for arrays, sizes, operator names and tensors outside an interpreter.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tensorflow/lite/array.h"
+#include "tensorflow/lite/c/common.h"
+
+namespace tflite {
+
+// Of the tensors in an interpreter's arena, in bytes.
+inline constexpr int kDefaultTensorAlignment = 64;
+
+// The caller frees the result.
+TFL_CAPI_EXPORT TfLiteIntArray* ConvertVectorToTfLiteIntArray(const std::vector<int>& input);
+TFL_CAPI_EXPORT TfLiteIntArray* ConvertArrayToTfLiteIntArray(int ndims, const int* dims);
+
+// False for a null array.
+TFL_CAPI_EXPORT bool EqualArrayAndTfLiteIntArray(const TfLiteIntArray* a, int b_size, const int* b);
+
+// The bytes of one element, which is 1 for the packed types. Fails for strings, resources and
+// variants. Here and below, the context is only for reports and may be null.
+TFL_CAPI_EXPORT TfLiteStatus GetSizeOfType(TfLiteContext* context, TfLiteType type, size_t* bytes);
+
+// The bytes of a tensor, with packed types packed. Fails also for a negative or overflowing size.
+TFL_CAPI_EXPORT TfLiteStatus BytesRequired(TfLiteType type, const int* dims, size_t dims_size,
+                                           size_t* bytes, TfLiteContext* context);
+
+// Whether a custom name, which may be null, is that of a TensorFlow operator.
+TFL_CAPI_EXPORT bool IsFlexOp(const char* custom_name);
+
+// Whether this stands in for a custom operator that the resolver lacks.
+TFL_CAPI_EXPORT bool IsUnresolvedCustomOp(const TfLiteRegistration& registration);
+
+// "CONV_2D", "CUSTOM <name>" or "DELEGATE <name>".
+TFL_CAPI_EXPORT std::string GetOpNameByRegistration(const TfLiteRegistration& registration);
+
+struct TFL_CAPI_EXPORT TfLiteTensorDeleter {
+  void operator()(TfLiteTensor* tensor) const;
+};
+using TensorUniquePtr = std::unique_ptr<TfLiteTensor, TfLiteTensorDeleter>;
+
+// An empty tensor.
+TFL_CAPI_EXPORT TensorUniquePtr BuildTfLiteTensor();
+// It has data only if it is kTfLiteDynamic and its elements have a fixed size. Null if that size
+// overflows or memory is short.
+TFL_CAPI_EXPORT TensorUniquePtr BuildTfLiteTensor(TfLiteType type, IntArrayUniquePtr dims,
+                                                  TfLiteAllocationType allocation_type);
+TFL_CAPI_EXPORT TensorUniquePtr BuildTfLiteTensor(TfLiteType type, const std::vector<int>& dims,
+                                                  TfLiteAllocationType allocation_type);
+
+}  // namespace tflite

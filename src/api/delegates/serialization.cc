@@ -1,0 +1,147 @@
+#include "tensorflow/lite/delegates/serialization.h"
+
+#include <farmhash.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "tensorflow/lite/context_util.h"
+
+namespace tflite::delegates {
+namespace {
+
+// Enough to tell the subgraphs of a model apart, which is all that the token leaves to do.
+constexpr size_t kHashedTensors = 100;
+
+// Each number is followed by a space and each list starts with its length, so no two inputs run
+// together into the same text.
+void append(std::string& text, uint64_t number) { text.append(std::to_string(number)).append(" "); }
+
+void append_sizes(std::string& text, const TfLiteContext& context, const TfLiteIntArray* tensors) {
+  append(text, tensors->size);
+  for (const int index : TfLiteIntArrayView(tensors)) {
+    append(text, index == kTfLiteOptionalTensor ? 0 : context.tensors[index].bytes);
+  }
+}
+
+// Closes the file. On failure `errno` says why.
+bool write_and_close(int descriptor, const char* data, size_t size) {
+  std::FILE* file = fdopen(descriptor, "wb");
+  if (file == nullptr) {
+    close(descriptor);
+    return false;
+  }
+  const bool written = (size == 0 || std::fwrite(data, size, 1, file) == 1) &&
+                       std::fflush(file) == 0 && fsync(descriptor) == 0;
+  return std::fclose(file) == 0 && written;
+}
+
+SerializationEntry nodes_entry(TfLiteContext* context, const Serialization& serialization,
+                               const std::string& delegate_id) {
+  return serialization.GetEntryForDelegate(delegate_id + "_dnodes", context);
+}
+
+}  // namespace
+
+std::string StrFingerprint(const void* data, size_t num_bytes) {
+  return std::to_string(util::Fingerprint64(static_cast<const char*>(data), num_bytes));
+}
+
+TfLiteStatus SerializationEntry::SetData(TfLiteContext* context, const char* data,
+                                         size_t size) const {
+  if (path_.empty()) {
+    TF_LITE_MAYBE_KERNEL_LOG(context, "Could not write a cache entry, since no folder is set.");
+    return kTfLiteDelegateDataWriteError;
+  }
+  std::string temporary = path_ + ".XXXXXX";
+  const int descriptor = mkstemp(temporary.data());  // With mode 0600.
+  if (descriptor >= 0 && write_and_close(descriptor, data, size) &&
+      std::rename(temporary.c_str(), path_.c_str()) == 0) {
+    return kTfLiteOk;
+  }
+  TF_LITE_MAYBE_KERNEL_LOG(context, "Could not write '%s'. %s.", path_.c_str(),
+                           std::strerror(errno));
+  if (descriptor >= 0) unlink(temporary.c_str());
+  return kTfLiteDelegateDataWriteError;
+}
+
+TfLiteStatus SerializationEntry::GetData(TfLiteContext* context, std::string* data) const {
+  if (data == nullptr) return kTfLiteError;
+  data->clear();
+  std::FILE* file = std::fopen(path_.c_str(), "rbe");
+  int error = file == nullptr ? errno : 0;
+  if (file != nullptr) {
+    std::array<char, 1 << 14> block;
+    while (const size_t count = std::fread(block.data(), 1, block.size(), file)) {
+      data->append(block.data(), count);
+    }
+    if (std::ferror(file) != 0) error = errno;
+    std::fclose(file);
+  }
+  if (error == 0 || error == ENOENT) return data->empty() ? kTfLiteDelegateDataNotFound : kTfLiteOk;
+  data->clear();
+  TF_LITE_MAYBE_KERNEL_LOG(context, "Could not read '%s'. %s.", path_.c_str(),
+                           std::strerror(error));
+  return kTfLiteDelegateDataReadError;
+}
+
+Serialization::Serialization(const SerializationParams& params)
+    : model_token_(params.model_token != nullptr ? params.model_token : ""),
+      cache_dir_(params.cache_dir != nullptr ? params.cache_dir : "") {}
+
+SerializationEntry Serialization::GetEntryForKernel(const std::string& custom_key,
+                                                    TfLiteContext* context,
+                                                    const TfLiteDelegateParams* partition) const {
+  std::string text;
+  append(text, model_token_.size());
+  append(text, custom_key.size());
+  text += model_token_ + custom_key;
+  if (context != nullptr) {
+    append(text, context->tensors_size);
+    for (size_t i = 0; i < std::min(context->tensors_size, kHashedTensors); ++i) {
+      append(text, context->tensors[i].bytes);
+    }
+  }
+  if (context != nullptr && partition != nullptr) {
+    append(text, partition->nodes_to_replace->size);
+    for (const int node : TfLiteIntArrayView(partition->nodes_to_replace)) append(text, node);
+    append_sizes(text, *context, partition->input_tensors);
+    append_sizes(text, *context, partition->output_tensors);
+  }
+  const uint64_t fingerprint = util::Fingerprint64(text.data(), text.size());
+  if (cache_dir_.empty()) return {"", fingerprint};
+  return {cache_dir_ + "/" + model_token_ + "_" + std::to_string(fingerprint) + ".bin",
+          fingerprint};
+}
+
+TfLiteStatus SaveDelegatedNodes(TfLiteContext* context, Serialization* serialization,
+                                const std::string& delegate_id, const TfLiteIntArray* node_ids) {
+  if (node_ids == nullptr) return kTfLiteError;
+  return nodes_entry(context, *serialization, delegate_id)
+      .SetData(context, reinterpret_cast<const char*>(node_ids),
+               TfLiteIntArrayGetSizeInBytes(node_ids->size));
+}
+
+TfLiteStatus GetDelegatedNodes(TfLiteContext* context, Serialization* serialization,
+                               const std::string& delegate_id, TfLiteIntArray** node_ids) {
+  if (node_ids == nullptr) return kTfLiteError;
+  std::string bytes;
+  TF_LITE_ENSURE_STATUS(nodes_entry(context, *serialization, delegate_id).GetData(context, &bytes));
+  int count = -1;
+  if (bytes.size() >= sizeof(count)) std::memcpy(&count, bytes.data(), sizeof(count));
+  if (TfLiteIntArrayGetSizeInBytes(count) != bytes.size()) {
+    TF_LITE_MAYBE_KERNEL_LOG(context, "The cached nodes of '%s' are damaged.", delegate_id.c_str());
+    return kTfLiteDelegateDataReadError;
+  }
+  *node_ids = TfLiteIntArrayCreate(count);
+  if (*node_ids == nullptr) return kTfLiteError;
+  std::memcpy(*node_ids, bytes.data(), bytes.size());
+  return kTfLiteOk;
+}
+
+}  // namespace tflite::delegates

@@ -1,0 +1,30 @@
+#include "model/tensor_size.h"
+
+#include <algorithm>
+
+#include "base/checked.h"
+#include "base/element_type.h"
+
+namespace twite {
+
+Result<TensorSize> size_of_tensor(TfLiteType type, std::span<const int> shape) {
+  Checked nonzero = 1;
+  bool empty = false;
+  for (const int dim : shape) {
+    TWITE_REQUIRE(dim >= 0, "the shape has the negative dimension {}", dim);
+    empty = empty || dim == 0;
+    nonzero = nonzero * std::max(dim, 1);
+  }
+  TWITE_REQUIRE(!nonzero.overflowed(), "BytesRequired number of elements overflowed.");
+  TensorSize size = {.elements = empty ? 0 : nonzero.value()};
+  TWITE_ASSIGN(size.bytes, size_of_elements(type, size.elements));
+  return size;
+}
+
+Result<size_t> size_of_elements(TfLiteType type, int64_t count) {
+  const Checked bits = Checked(count) * type_bits(type) + 7;
+  TWITE_REQUIRE(bits.within(0, PTRDIFF_MAX), "BytesRequired number of bytes overflowed.");
+  return static_cast<size_t>(bits.value() / 8);
+}
+
+}  // namespace twite
