@@ -11,7 +11,7 @@
 #include "tensorflow/lite/core/subgraph.h"
 
 namespace twite {
-struct Signature;
+struct SignatureDescription;
 }
 
 namespace tflite {
@@ -20,7 +20,7 @@ namespace impl {
 // An unknown name is reported, and gives null or kTfLiteError.
 class TFL_CAPI_EXPORT SignatureRunner {
  public:
-  SignatureRunner(const twite::Signature& signature, Subgraph& subgraph);
+  SignatureRunner(const twite::SignatureDescription& signature, Subgraph& subgraph);
 
   const std::string& signature_key() const;
   size_t input_size() const { return input_names_.size(); }
@@ -65,7 +65,7 @@ class TFL_CAPI_EXPORT SignatureRunner {
   int input_index(const char* name) const;
   int output_index(const char* name) const;
 
-  const twite::Signature& signature_;
+  const twite::SignatureDescription& signature_;
   Subgraph& subgraph_;
   std::vector<const char*> input_names_;
   std::vector<const char*> output_names_;

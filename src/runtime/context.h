@@ -1,0 +1,14 @@
+#pragma once
+
+#include "tensorflow/lite/c/common.h"
+
+namespace tflite {
+class Subgraph;
+}
+
+namespace twite {
+
+// The context through which kernels and delegates call back into `subgraph`. It has no tensors yet.
+TfLiteContext make_context(tflite::Subgraph& subgraph);
+
+}  // namespace twite

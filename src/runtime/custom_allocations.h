@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "base/status.h"
+#include "runtime/memory_plan.h"
+#include "runtime/tensor_table.h"
+
+namespace twite {
+
+// The memory that the application has lent to the tensors of one subgraph.
+class CustomAllocations {
+ public:
+  explicit CustomAllocations(TensorTable& tensors) : tensors_(tensors) {}
+
+  Status set(int index, const TfLiteCustomAllocation& allocation, int64_t flags);
+  // Returns each tensor to its former kind, without memory. False if there were none.
+  bool clear();
+
+  // Checks the sizes of the tensors whose shapes are settled once the first `prepared_nodes` of
+  // the plan are prepared.
+  Status check(const MemoryPlan& memory, int prepared_nodes);
+  // Whether nothing has been lent since the last check that passed.
+  bool checked() const { return checked_; }
+
+ private:
+  struct Loan {
+    size_t bytes;
+    TfLiteAllocationType former_type;
+  };
+
+  TensorTable& tensors_;
+  std::map<int, Loan> loans_;
+  bool checked_ = true;
+};
+
+}  // namespace twite

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "model/reader.h"
+#include "runtime/cancellation.h"
+#include "runtime/heap.h"
+#include "runtime/operator_store.h"
+#include "runtime/profilers.h"
+#include "runtime/reporter.h"
+#include "runtime/services.h"
+#include "runtime/signature_table.h"
+#include "tensorflow/lite/core/subgraph.h"
+#include "tensorflow/lite/interpreter_options.h"
+
+namespace twite {
+
+// Makes a default delegate, or null.
+using DelegateFactory = std::function<std::shared_ptr<TfLiteDelegate>(TfLiteContext*)>;
+
+// The thread count that `requested` stands for: -1 or at least 1.
+Result<int> resolve_thread_count(int requested);
+
+// One interpreter: its subgraphs, and all that they share. Members are destroyed from the bottom
+// up, and each may use those above it.
+struct Environment {
+  explicit Environment(tflite::ErrorReporter* error_reporter);
+  Environment(const Environment&) = delete;
+  Environment& operator=(const Environment&) = delete;
+  ~Environment();
+
+  Graph& add_graph();
+  int graph_count() const { return static_cast<int>(subgraphs.size()); }
+  Graph& graph(int index) const { return subgraphs[index]->graph(); }
+  Status check_graph_index(int index) const;
+
+  // Copies the thread count, the precision and the profiler into the context of every subgraph.
+  void publish_settings();
+
+  Reporter reporter;
+  tflite::InterpreterOptions options;
+  int thread_count = -1;
+  bool allows_fp16 = false;
+  const tflite::Allocation* allocation = nullptr;
+  ModelMetadata metadata;
+  std::array<TfLiteExternalContext*, kTfLiteMaxExternalContexts> external_contexts = {};
+  Cancellation cancellation;
+  Heap heap;
+  ProfilerSet profilers;
+  OperatorStore operators;
+
+  std::mutex states_mutex;
+  std::map<const StateType*, std::unique_ptr<void, void (*)(void*)>> states;
+
+  std::vector<DelegateFactory> default_delegates;  // Those not yet made.
+  std::vector<std::shared_ptr<void>> owned_delegates;
+
+  std::vector<std::unique_ptr<tflite::Subgraph>> subgraphs;
+  SignatureTable signatures;
+};
+
+}  // namespace twite

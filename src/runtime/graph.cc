@@ -1,0 +1,94 @@
+#include "runtime/graph.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/context.h"
+#include "tensorflow/lite/builtin_ops.h"
+#include "tensorflow/lite/interpreter.h"
+
+namespace twite {
+namespace {
+
+// Above what a model file may ask for, and far below what would exhaust a thread's stack.
+constexpr int kMaxNesting = 100;
+
+thread_local int nesting = 0;
+
+// A body may change resource variables that the calling node does not name.
+bool is_control_flow(int code) {
+  return code == kTfLiteBuiltinIf || code == kTfLiteBuiltinWhile ||
+         code == kTfLiteBuiltinCallOnce || code == kTfLiteBuiltinStablehloWhile ||
+         code == kTfLiteBuiltinStablehloCase;
+}
+
+}  // namespace
+
+Graph::Graph(Environment& environment, tflite::Subgraph& facade, int index)
+    : environment(environment),
+      reporter(environment.reporter),
+      index(index),
+      context(make_context(facade)),
+      profiler(environment.profilers, index),
+      tensors(context, environment.heap),
+      nodes(context),
+      memory(*this),
+      custom_allocations(tensors) {}
+
+Status Graph::check_node(const NodeDefinition& definition) const {
+  for (const Ints list : {definition.inputs, definition.outputs, definition.intermediates}) {
+    for (const int tensor : list) {
+      if (tensor != kTfLiteOptionalTensor) TWITE_TRY(tensors.check_index(tensor));
+    }
+  }
+  if (definition.builtin_data == nullptr) return {};
+  std::vector<int> written(definition.outputs.begin(), definition.outputs.end());
+  std::sort(written.begin(), written.end());
+  for (const int tensor : definition.inputs) {
+    TWITE_REQUIRE(tensor < 0 || !std::binary_search(written.begin(), written.end(), tensor),
+                  "Tensor {} is both an input and an output of one node.", tensor);
+  }
+  return {};
+}
+
+void Graph::mark_inconsistent(const Status& flaw) {
+  if (flaw.ok() || !consistency.ok()) return;
+  is_ready = false;
+  consistency = invalid("Subgraph {} is inconsistent. {}", index, flaw.message());
+}
+
+Result<int> Graph::add_node(NodeDefinition definition, const TfLiteRegistration& registration) {
+  is_ready = false;
+  definition.has_side_effect = is_control_flow(registration.builtin_code);
+  for (const Ints list : {definition.inputs, definition.outputs}) {
+    for_each_tensor(list, [&](int index) {
+      TfLiteTensor& tensor = tensors[index];
+      definition.has_side_effect |= tensor.type == kTfLiteResource;
+      if (tensor.dims == nullptr) tensor.dims = copy_ints({}).release();
+    });
+  }
+  tensors.reserve_more(tflite::Interpreter::kTensorsCapacityHeadroom);
+  TWITE_ASSIGN(const int node, nodes.add(std::move(definition), registration));
+  plan.push_back(node);
+  if (delegation.original) delegation.original->plan.push_back(node);
+  return node;
+}
+
+Graph::Visit::Visit(Graph& graph) : graph(graph) {
+  if (nesting >= kMaxNesting) {
+    refusal = invalid("Subgraphs are nested more than {} deep.", kMaxNesting);
+  } else if (graph.is_busy.exchange(true, std::memory_order_acquire)) {
+    refusal = invalid("Subgraph {} is already running: it calls itself, or two threads share it.",
+                      graph.index);
+  } else {
+    ++nesting;
+  }
+}
+
+Graph::Visit::~Visit() {
+  if (!refusal.ok()) return;
+  --nesting;
+  graph.is_busy.store(false, std::memory_order_release);
+}
+
+}  // namespace twite

@@ -1,0 +1,156 @@
+#include "runtime/invocation.h"
+
+#include <algorithm>
+
+#include "runtime/buffer_handles.h"
+#include "runtime/delegate_calls.h"
+#include "runtime/denormals.h"
+#include "runtime/kernel_calls.h"
+#include "runtime/preparation.h"
+#include "tensorflow/lite/builtin_ops.h"
+#include "tensorflow/lite/interpreter.h"
+
+namespace twite {
+namespace {
+
+// Old converters give RESHAPE a second input without data, and put the shape in its options.
+bool needs_data(const Graph& graph, const NodeTable::Entry& entry, int tensor) {
+  const Ints inputs = ints_of(entry.first.inputs);
+  if (entry.first.delegate) {
+    const Ints nodes = replaced_nodes(entry.first);
+    return std::any_of(nodes.begin(), nodes.end(),
+                       [&](int node) { return needs_data(graph, graph.nodes[node], tensor); });
+  }
+  const bool ignores_second = entry.second.builtin_code == kTfLiteBuiltinReshape &&
+                              ints_of(graph.tensors[tensor].dims).size() != 1;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i] == tensor && !(i == 1 && ignores_second)) return true;
+  }
+  return false;
+}
+
+Status fetch_inputs(Graph& graph, const NodeTable::Entry& entry) {
+  for (const int index : ints_of(entry.first.inputs)) {
+    if (index == kTfLiteOptionalTensor) continue;
+    TfLiteTensor& tensor = graph.tensors[index];
+    if (tensor.data_is_stale && tensor.delegate && tensor.delegate != entry.first.delegate) {
+      TWITE_TRY(make_readable(graph.context, tensor));
+    }
+    TWITE_REQUIRE(tensor.data.data != nullptr || tensor.bytes == 0 ||
+                      tensor.allocation_type == kTfLiteNonCpu || !needs_data(graph, entry, index),
+                  "Input tensor {} lacks data: it is no constant, and nothing has written it.",
+                  index);
+  }
+  return {};
+}
+
+bool is_releasable(const TfLiteTensor& tensor) {
+  return tensor.allocation_type == kTfLiteDynamic && !is_sized_by_writer(tensor.type);
+}
+
+void release_dead_inputs(Graph& graph, int position) {
+  for_each_tensor(ints_of(graph.step(position).first.inputs), [&](int tensor) {
+    if (is_releasable(graph.tensors[tensor]) && graph.memory.last_use(tensor) == position &&
+        graph.memory.producer(tensor) >= 0) {
+      graph.tensors.free_data(graph.tensors[tensor]);
+    }
+  });
+}
+
+// A kernel that sized its output in `prepare` expects the memory to be there still.
+Status restore_released_outputs(Graph& graph, const TfLiteNode& node) {
+  for (const int index : ints_of(node.outputs)) {
+    if (index == kTfLiteOptionalTensor) continue;
+    TfLiteTensor& tensor = graph.tensors[index];
+    if (is_releasable(tensor) && tensor.data.data == nullptr) {
+      TWITE_TRY(graph.tensors.allocate_dynamic(tensor, tensor.bytes));
+    }
+  }
+  return {};
+}
+
+TfLiteStatus invoke_profiled(Graph& graph, int index) {
+  auto& [node, registration] = graph.nodes[index];
+  const bool has_own_events = node.delegate &&
+                              has_flag(*node.delegate, kTfLiteDelegateFlagsPerOperatorProfiling) &&
+                              !graph.environment.options.GetForceDelegateNodeProfiling();
+  const tflite::ScopedProfile event(has_own_events ? nullptr : graph.active_profiler(),
+                                    operator_name(registration),
+                                    tflite::Profiler::EventType::OPERATOR_INVOKE_EVENT, index);
+  return invoke_kernel(&graph.context, registration, &node);
+}
+
+TfLiteStatus run_node(Graph& graph, int position) {
+  Environment& environment = graph.environment;
+  const int index = graph.plan[position];
+  NodeTable::Entry& entry = graph.nodes[index];
+  if (environment.cancellation.should_stop()) {
+    graph.reporter.fail("Invoke was cancelled before node number {}.", index);
+    return environment.cancellation.status();
+  }
+  TF_LITE_ENSURE_STATUS(graph.reporter.check(fetch_inputs(graph, entry)));
+  const bool releases = environment.options.GetEnsureDynamicTensorsAreReleased();
+  if (releases) {
+    TF_LITE_ENSURE_STATUS(graph.reporter.check(restore_released_outputs(graph, entry.first)));
+  }
+
+  graph.tensors.reserve_more(tflite::Interpreter::kTensorsCapacityHeadroom);
+  const TfLiteStatus status = graph.context.profiler
+                                  ? invoke_profiled(graph, index)
+                                  : invoke_kernel(&graph.context, entry.second, &entry.first);
+  if (status != kTfLiteOk) {
+    graph.reporter.fail("Node number {} ({}) failed to invoke.", index,
+                        operator_name(entry.second));
+    return status == kTfLiteCancelled ? environment.cancellation.status() : kTfLiteError;
+  }
+  if (releases) release_dead_inputs(graph, position);
+  return kTfLiteOk;
+}
+
+TfLiteStatus run_plan(Graph& graph) {
+  TF_LITE_ENSURE_STATUS(graph.reporter.check(check_can_run(graph)));
+  const tflite::ScopedProfile event(graph.active_profiler(), "Invoke");
+  int position = 0;
+  for (int stage = 0; position < graph.plan.size(); ++stage) {
+    TF_LITE_ENSURE_STATUS(refresh_stage(graph, stage));
+    for (const int end = graph.stages[stage].end; position < end; ++position) {
+      TF_LITE_ENSURE_STATUS(run_node(graph, position));
+    }
+  }
+  return kTfLiteOk;
+}
+
+Status make_outputs_readable(Graph& graph) {
+  for (const int tensor : graph.outputs) {
+    if (tensor >= 0) TWITE_TRY(make_readable(graph.context, graph.tensors[tensor]));
+  }
+  return {};
+}
+
+}  // namespace
+
+Status check_can_run(Graph& graph) {
+  TWITE_REQUIRE(graph.consistency.ok(), "{}", graph.consistency.message());
+  TWITE_REQUIRE(graph.is_ready,
+                "Invoke called on model that is not ready. Call AllocateTensors first.");
+  if (graph.custom_allocations.checked()) return {};
+  // Later stages may be prepared for shapes that are about to change, so they start afresh.
+  if (graph.stages.size() > 1) graph.stages.resize(1);
+  return graph.custom_allocations.check(graph.memory, graph.prepared_nodes());
+}
+
+TfLiteStatus invoke(Graph& graph) {
+  return graph.exclusively([&] { return run_plan(graph); });
+}
+
+TfLiteStatus invoke_for_application(Graph& graph, bool leaves_outputs_in_handles) {
+  return graph.exclusively([&] {
+    graph.environment.cancellation.start_run();
+    const FlushDenormals flush;
+    TF_LITE_ENSURE_STATUS(run_plan(graph));
+    return leaves_outputs_in_handles ? kTfLiteOk
+                                     : graph.reporter.check(make_outputs_readable(graph));
+  });
+}
+
+}  // namespace twite
