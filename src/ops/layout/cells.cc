@@ -32,7 +32,7 @@ size_t cell_bytes(TfLiteType type) {
   return type == kTfLiteString ? sizeof(StringRef) : divide_up(type_bits(type), 8);
 }
 
-void unpack_cells(Tensor tensor, int64_t first, int64_t count, std::byte* cells) {
+void copy_cells(Tensor tensor, int64_t first, int64_t count, std::byte* cells) {
   if (tensor.type() == kTfLiteString) {
     for (int64_t i = 0; i < count; ++i) {
       const StringRef string = tflite::GetString(&tensor.raw(), static_cast<int>(first + i));
@@ -40,8 +40,12 @@ void unpack_cells(Tensor tensor, int64_t first, int64_t count, std::byte* cells)
     }
     return;
   }
-  // The bits above an element's own are left for `pack` to drop.
   const int bits = type_bits(tensor.type());
+  if (bits >= 8) {
+    std::copy_n(tensor.bytes() + first * (bits / 8), count * (bits / 8), cells);
+    return;
+  }
+  // The bits above an element's own are left for `pack` to drop.
   for (int64_t i = 0; i < count; ++i) {
     const size_t bit = (first + i) * bits;
     cells[i] = tensor.bytes()[bit / 8] >> bit % 8;
@@ -54,7 +58,7 @@ std::byte* Cells::make_room(Tensor tensor) {
 }
 
 const std::byte* Cells::unpack(Tensor input) {
-  unpack_cells(input, 0, input.size(), make_room(input));
+  copy_cells(input, 0, input.size(), make_room(input));
   return buffer_.data();
 }
 

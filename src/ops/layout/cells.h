@@ -17,8 +17,8 @@ inline constexpr size_t kMaxCellBytes = 16;
 
 size_t cell_bytes(TfLiteType type);
 
-// Writes `count` cells, beginning with element `first`, of a tensor of strings or packed integers.
-void unpack_cells(Tensor tensor, int64_t first, int64_t count, std::byte* cells);
+// Writes the cells of `count` elements of `tensor`, beginning with `first`.
+void copy_cells(Tensor tensor, int64_t first, int64_t count, std::byte* cells);
 
 // One tensor's cells at a time. It holds memory only for strings and packed integers.
 class Cells {

@@ -1,21 +1,15 @@
 // Operators that reorder or repeat all the elements of their input.
 
 #include "base/checked.h"
+#include "ops/layout/axes.h"
 #include "ops/layout/view.h"
 
 namespace twite::ops {
 namespace {
 
-// The listed axes, each counted from the front and named only once.
 Result<Shape> read_distinct_axes(Tensor list, int rank, const char* role) {
-  TWITE_ASSIGN(Shape axes, list.to_list(role));
-  Shape uses = Shape::filled(rank, 0);
-  for (int i = 0; i < axes.rank(); ++i) {
-    TWITE_ASSIGN(const int axis, resolve_axis(axes[i], rank));
-    TWITE_REQUIRE(++uses[axis] == 1, "{} names axis {} twice", role, axis);
-    axes[i] = axis;
-  }
-  return axes;
+  TWITE_ASSIGN(const Shape listed, list.to_list(role));
+  return distinct_axes(listed, rank, role);
 }
 
 // Axis `i` of the result is axis `order[i]` of a row-major array of `shape`.

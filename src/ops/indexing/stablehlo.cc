@@ -1,0 +1,157 @@
+// StableHLO's gather and scatter.
+
+#include <algorithm>
+#include <cstring>
+
+#include "ops/indexing/combine.h"
+#include "ops/indexing/windows.h"
+#include "ops/operator.h"
+#include "runtime/services.h"
+#include "tensorflow/lite/builtin_ops.h"
+#include "tensorflow/lite/core/subgraph.h"
+
+namespace twite::ops {
+namespace {
+
+Shape listed(std::span<const int64_t> entries, int count) {
+  Shape list;
+  for (const int64_t entry : entries) {
+    if (list.rank() < count) list.push_back(entry);
+  }
+  return list;
+}
+
+bool fits_in(const Shape& inner, const Shape& outer) {
+  return std::equal(inner.begin(), inner.end(), outer.begin(), outer.end(),
+                    [](int64_t size, int64_t room) { return size >= 0 && size <= room; });
+}
+
+class StablehloGather final : public Kernel {
+  Status prepare(const Node& node) override {
+    const auto& params = node.params<TfLiteStablehloGatherParams>();
+    const WindowAxes axes = {
+        .in_stack = listed(params.offset_dims, params.num_offset_dims),
+        .collapsed = listed(params.collapsed_slice_dims, params.num_collapsed_slice_dims),
+        .started = listed(params.start_index_map, params.num_start_index_map),
+        .of_vector = params.index_vector_dim};
+    const Tensor operand = node.input(0);
+    const Shape sizes = listed(params.slice_sizes, params.num_slice_sizes);
+    TWITE_REQUIRE(fits_in(sizes, operand.shape()), "a slice of shape {} does not fit in {}", sizes,
+                  operand.shape());
+    TWITE_ASSIGN(windows_, Windows::plan(axes, sizes, node.input(1)));
+    copy_ = StridedCopy(type_bytes(operand.type()), {0, sizes, operand.shape().strides()},
+                        windows_.first_in_stack());
+    return node.set_output(0, operand.type(), windows_.stack_shape());
+  }
+
+  Status eval(const Node& node) override {
+    const Tensor operand = node.input(0);
+    const Shape& sizes = windows_.first_in_stack().extents;
+    const size_t width = type_bytes(operand.type());
+    std::byte* output = node.output().bytes();
+    windows_.for_each(node.input(1), [&](const Shape& start, int64_t in_stack) {
+      int64_t in_operand = 0;
+      for (int axis = 0; axis < sizes.rank(); ++axis) {
+        const int64_t size = operand.dim(axis);
+        in_operand = in_operand * size + std::clamp<int64_t>(start[axis], 0, size - sizes[axis]);
+      }
+      copy_(operand.bytes() + in_operand * width, output + in_stack * width);
+    });
+    return {};
+  }
+
+  Windows windows_;
+  StridedCopy copy_;
+};
+
+// The subgraph is read, never run. Nodes that a delegate added to it do not count.
+Result<Combination> combination_in(const Node& node, int subgraph_index) {
+  TWITE_ASSIGN(const tflite::Subgraph* subgraph, callable_subgraph(node.context(), subgraph_index));
+  std::vector<int> codes;
+  for (size_t i = 0; i < subgraph->nodes_size(); ++i) {
+    const int code = subgraph->node_and_registration(static_cast<int>(i))->second.builtin_code;
+    if (code != kTfLiteBuiltinDelegate) codes.push_back(code);
+  }
+  if (codes.empty()) return Combination::kReplace;
+  if (codes.size() == 1) {
+    if (codes[0] == kTfLiteBuiltinStablehloAdd) return Combination::kAdd;
+    if (codes[0] == kTfLiteBuiltinStablehloMultiply) return Combination::kMultiply;
+    if (codes[0] == kTfLiteBuiltinStablehloMaximum) return Combination::kMaximum;
+    if (codes[0] == kTfLiteBuiltinStablehloMinimum) return Combination::kMinimum;
+  }
+  return invalid(
+      "the update computation must be empty, or one StableHLO add, multiply, maximum or minimum");
+}
+
+class StablehloScatter final : public Kernel {
+  Status prepare(const Node& node) override {
+    const auto& params = node.params<TfLiteStablehloScatterParams>();
+    const WindowAxes axes = {
+        .in_stack = listed(params.update_window_dims, params.num_update_window_dims),
+        .collapsed = listed(params.inserted_window_dims, params.num_inserted_window_dims),
+        .started =
+            listed(params.scatter_dims_to_operand_dims, params.num_scatter_dims_to_operand_dims),
+        .of_vector = params.index_vector_dim};
+    const Tensor operand = node.input(0);
+    const Tensor updates = node.input(2);
+    TWITE_TRY(updates.expect_type({operand.type()}, "the tensor of updates"));
+    TWITE_ASSIGN(const Shape sizes, window_sizes_in_stack(axes, updates.shape(), operand.rank()));
+    TWITE_ASSIGN(windows_, Windows::plan(axes, sizes, node.input(1)));
+    TWITE_TRY(updates.expect_shape(windows_.stack_shape(), "the tensor of updates"));
+    TWITE_ASSIGN(const Combination combination,
+                 combination_in(node, params.update_computation_subgraph_index));
+    combine_ = combiner_for(operand.type(), combination);
+    shape_ = operand.shape();
+    strides_ = shape_.strides();
+    width_ = type_bytes(operand.type());
+    return node.set_output(0, operand.type(), shape_);
+  }
+
+  Status eval(const Node& node) override {
+    const Tensor updates = node.input(2);
+    std::byte* output = node.output().bytes();
+    std::memcpy(output, node.input(0).bytes(), shape_.size() * width_);
+    if (updates.size() == 0) return {};
+    windows_.for_each(node.input(1), [&](const Shape& start, int64_t in_stack) {
+      merge(start, 0, updates.bytes() + in_stack * width_, output);
+    });
+    return {};
+  }
+
+  // Merges a window's axes from `axis` on, leaving out what lies outside the operand.
+  void merge(const Shape& start, int axis, const std::byte* updates, std::byte* targets) const {
+    if (axis == shape_.rank()) return combine_(updates, 0, targets, 1);
+    const int64_t size = windows_.first_in_stack().extents[axis];
+    const int64_t stride = windows_.first_in_stack().strides[axis];
+    const int64_t origin = std::clamp(start[axis], -size, shape_[axis]);
+    const int64_t end = std::min(size, shape_[axis] - origin);
+    for (int64_t i = std::max<int64_t>(-origin, 0); i < end; ++i) {
+      const std::byte* from = updates + i * stride * width_;
+      std::byte* to = targets + (origin + i) * strides_[axis] * width_;
+      if (axis == shape_.rank() - 1) return combine_(from, stride, to, end - i);
+      merge(start, axis + 1, from, to);
+    }
+  }
+
+  Windows windows_;
+  Combiner combine_ = nullptr;
+  Shape shape_;
+  Shape strides_;
+  size_t width_ = 0;
+};
+
+}  // namespace
+
+extern const Operator kStablehloGather = {.create = make<StablehloGather>,
+                                          .inputs = 2,
+                                          .types = kWholeByteTypes,
+                                          .note = "Starts are clamped so that each slice fits."};
+extern const Operator kStablehloScatter = {
+    .create = make<StablehloScatter>,
+    .inputs = 3,
+    .types = kCombinableTypes,
+    .note =
+        "Replaces, adds, multiplies, or takes the maximum or minimum. Updates outside the operand "
+        "are dropped."};
+
+}  // namespace twite::ops

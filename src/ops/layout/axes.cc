@@ -1,0 +1,17 @@
+#include "ops/layout/axes.h"
+
+namespace twite::ops {
+
+Result<Shape> distinct_axes(const Shape& listed, int rank, const char* role) {
+  Shape axes;
+  Shape uses = Shape::filled(rank, 0);
+  for (const int64_t entry : listed) {
+    const Result<int> axis = resolve_axis(entry, rank);
+    TWITE_REQUIRE(axis.ok(), "in {}, {}", role, axis.message());
+    TWITE_REQUIRE(++uses[*axis] == 1, "{} names axis {} twice", role, *axis);
+    axes.push_back(*axis);
+  }
+  return axes;
+}
+
+}  // namespace twite::ops
