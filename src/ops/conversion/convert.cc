@@ -173,10 +173,6 @@ void convert_chunk(TfLiteType from, const void* in, TfLiteType to, void* out, in
   }
 }
 
-TfLiteType part_type(TfLiteType complex) {
-  return complex == kTfLiteComplex64 ? kTfLiteFloat32 : kTfLiteFloat64;
-}
-
 }  // namespace
 
 void convert(TfLiteType from, const void* in, TfLiteType to, void* out, int64_t count) {
@@ -194,6 +190,14 @@ void convert(TfLiteType from, const void* in, TfLiteType to, void* out, int64_t 
                     element_at(static_cast<std::byte*>(out), to, first), length);
     });
   }
+}
+
+int64_t saturate(double value, TfLiteType type) {
+  Chunk stored;
+  int64_t result = 0;
+  convert(kTfLiteFloat64, &value, type, stored.data(), 1);
+  convert(type, stored.data(), kTfLiteInt64, &result, 1);
+  return result;
 }
 
 }  // namespace twite::ops

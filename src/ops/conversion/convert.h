@@ -14,10 +14,16 @@ namespace twite::ops {
 
 inline constexpr TypeSet kPackedTypes = {kTfLiteInt4, kTfLiteUInt4, kTfLiteInt2};
 inline constexpr TypeSet kHalfTypes = {kTfLiteFloat16, kTfLiteBFloat16};
+inline constexpr TypeSet kNarrowFloatTypes = kFloat32 | kHalfTypes;
 inline constexpr TypeSet kFloat8Types = {kTfLiteFloat8E4M3FN, kTfLiteFloat8E5M2};
 inline constexpr TypeSet kComplexTypes = {kTfLiteComplex64, kTfLiteComplex128};
 inline constexpr TypeSet kBool = {kTfLiteBool};
 inline constexpr TypeSet kNumberTypes = kWholeByteTypes | kPackedTypes;
+
+// The type of the real and the imaginary part.
+inline TfLiteType part_type(TfLiteType complex) {
+  return complex == kTfLiteComplex64 ? kTfLiteFloat32 : kTfLiteFloat64;
+}
 
 // Room for `kChunkLength` elements of any type, small enough for the stack and the first cache.
 inline constexpr int64_t kChunkLength = 256;
@@ -46,5 +52,8 @@ inline std::byte* element_at(std::byte* data, TfLiteType type, int64_t index) {
 // wraps into a narrower one. A float is truncated and saturates, and NaN gives the largest integer.
 // A complex number gives its real part. Whatever is not zero is true.
 void convert(TfLiteType from, const void* in, TfLiteType to, void* out, int64_t count);
+
+// `value` as an integer of `type`, so an infinity gives the end of that type's range.
+int64_t saturate(double value, TfLiteType type);
 
 }  // namespace twite::ops

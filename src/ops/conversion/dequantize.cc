@@ -7,8 +7,6 @@
 namespace twite::ops {
 namespace {
 
-constexpr TypeSet kScaleTypes = kFloat32 | kHalfTypes;
-
 // Unlike `convert`, it may start in the middle of a byte.
 void read_stored(Tensor tensor, int64_t first, int64_t count, float* out) {
   const TfLiteType type = tensor.type();
@@ -61,7 +59,7 @@ Result<ChannelLayout> ChannelLayout::of(Tensor tensor, const char* role) {
 Result<Dequantizer> Dequantizer::of(const Node& node, Tensor tensor, const char* role) {
   TWITE_TRY(tensor.expect_type(kRealValuedTypes, role));
   Dequantizer reader;
-  if ((kScaleTypes | kFloat8Types).contains(tensor.type())) return reader;
+  if ((kNarrowFloatTypes | kFloat8Types).contains(tensor.type())) return reader;
   const TfLiteQuantization& quantization = tensor.raw().quantization;
   if (quantization.type == kTfLiteBlockwiseQuantization && quantization.params != nullptr) {
     TWITE_TRY(reader.use_blocks(node, tensor, role));
@@ -80,7 +78,8 @@ Status Dequantizer::use_blocks(const Node& node, Tensor tensor, const char* role
                 block_size_);
   const int64_t blocks = tensor.size() / block_size_;
   block_scales_ = blockwise.scale;
-  TWITE_TRY(check_block_table(node, block_scales_, kScaleTypes, blocks, "the table of scales"));
+  TWITE_TRY(
+      check_block_table(node, block_scales_, kNarrowFloatTypes, blocks, "the table of scales"));
   // Writers that have no zero points may leave the field at its default, 0.
   if (blockwise.zero_point <= 0) return {};
   block_zero_points_ = blockwise.zero_point;

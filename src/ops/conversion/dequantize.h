@@ -10,7 +10,7 @@
 namespace twite::ops {
 
 // The types whose elements can stand for real numbers.
-inline constexpr TypeSet kRealValuedTypes = kFloat32 | kHalfTypes | kFloat8Types | kQuantized |
+inline constexpr TypeSet kRealValuedTypes = kNarrowFloatTypes | kFloat8Types | kQuantized |
                                             kPackedTypes | TypeSet{kTfLiteUInt16, kTfLiteInt32};
 
 // The quantization of a tensor with one scale or one for each channel: each of `channels` in turn

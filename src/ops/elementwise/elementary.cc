@@ -1,0 +1,100 @@
+// The elementary functions of one value. Where double is spelled out, it serves 8-bit tables.
+
+#include <cmath>
+
+#include "ops/elementwise/functions.h"
+#include "ops/elementwise/mapping.h"
+#include "ops/transcendental.h"
+
+namespace twite::ops {
+namespace {
+
+struct Negate {
+  template <class T>
+  T operator()(T x) const {
+    return static_cast<T>(-wrapping(x));
+  }
+};
+
+struct Abs {
+  auto operator()(std::floating_point auto x) const { return std::abs(x); }
+  int64_t operator()(int64_t x) const { return x < 0 ? Negate{}(x) : x; }
+};
+
+struct Sign {
+  template <class T>
+  T operator()(T x) const {
+    return x > 0 ? 1 : x < 0 ? -1 : 0;
+  }
+};
+
+struct Floor {
+  auto operator()(auto x) const { return std::floor(x); }
+};
+
+struct Ceil {
+  auto operator()(auto x) const { return std::ceil(x); }
+};
+
+// Halves go to the even neighbour.
+struct Round {
+  auto operator()(auto x) const { return std::rint(x); }
+};
+
+struct Sqrt {
+  auto operator()(auto x) const { return std::sqrt(x); }
+};
+
+struct Rsqrt {
+  auto operator()(auto x) const { return 1 / std::sqrt(x); }
+};
+
+struct Square {
+  auto operator()(auto x) const { return Multiply{}(x, x); }
+};
+
+struct Exp {
+  float operator()(float x) const { return std::exp(x); }
+  double operator()(double x) const { return reproducible::exp(x); }
+};
+
+struct Log {
+  float operator()(float x) const { return std::log(x); }
+  double operator()(double x) const { return reproducible::log(x); }
+};
+
+struct Sin {
+  auto operator()(auto x) const { return std::sin(x); }
+};
+
+struct Cos {
+  auto operator()(auto x) const { return std::cos(x); }
+};
+
+struct Not {
+  template <class T>
+  T operator()(T x) const {
+    return x == 0 ? 1 : 0;
+  }
+};
+
+constexpr TypeSet kSignedTypes = kRealTypes | kIndexTypes;
+
+}  // namespace
+
+extern const Operator kAbs = mapping<Abs, float, int64_t>(kSignedTypes);
+extern const Operator kNeg = mapping<Negate, float, int64_t>(kSignedTypes);
+extern const Operator kSign = mapping<Sign, float, double, int64_t>(kFloatTypes | kIndexTypes);
+extern const Operator kFloor = mapping<Floor, float>(kNarrowFloatTypes);
+extern const Operator kCeil = mapping<Ceil, float>(kNarrowFloatTypes);
+extern const Operator kRound = mapping<Round, float>(kNarrowFloatTypes);
+extern const Operator kSqrt = mapping<Sqrt, float>(kRealTypes);
+extern const Operator kRsqrt = mapping<Rsqrt, float>(kRealTypes);
+extern const Operator kSquare = mapping<Square, float, int64_t>(kSignedTypes);
+extern const Operator kExp = mapping<Exp, float>(kRealTypes);
+extern const Operator kLog = mapping<Log, float>(kRealTypes);
+extern const Operator kSin = mapping<Sin, float>(kNarrowFloatTypes);
+extern const Operator kCos = mapping<Cos, float>(kNarrowFloatTypes);
+extern const Operator kLogicalNot = mapping<Not, int64_t>(kBool);
+
+}  // namespace twite::ops

@@ -1,0 +1,168 @@
+// The operators that normalize each row along the last axis.
+
+#include <cmath>
+#include <vector>
+
+#include "base/checked.h"
+#include "ops/conversion/codec.h"
+#include "ops/elementwise/map.h"
+#include "ops/operator.h"
+#include "ops/reduction/fold.h"
+#include "ops/transcendental.h"
+
+namespace twite::ops {
+namespace {
+
+float fold_row(Fold fold, float start, const float* values, int64_t length) {
+  fold_all(fold, kTfLiteFloat32, values, length, &start);
+  return start;
+}
+
+void scale_row(const float* in, float factor, int64_t length, float* out) {
+  map(
+      out, length, [factor](float value) { return value * factor; }, in);
+}
+
+// Converts whole rows to float32 and back, several at a time if they are short.
+class RowKernel : public Kernel {
+ public:
+  Status eval(const Node& node) final {
+    const Tensor input = node.input(0);
+    const Tensor output = node.output();
+    const auto step = static_cast<int64_t>(decoded_.size());
+    for (int64_t first = 0, total = input.size(); first < total; first += step) {
+      const int64_t count = std::min(step, total - first);
+      const auto* in = static_cast<const float*>(
+          codec_.decode(element_at(input.bytes(), input.type(), first), count, decoded_.data()));
+      void* stored = element_at(output.bytes(), output.type(), first);
+      auto* out = static_cast<float*>(codec_.encode.target(stored, results_.data()));
+      for (int64_t row = 0; row < count; row += length_) normalize(in + row, length_, out + row);
+      codec_.encode(out, count, stored);
+    }
+    return {};
+  }
+
+ protected:
+  // With `reads_levels`, `normalize` gets a quantized input's integers, not their real values.
+  Status prepare_rows(const Node& node, TfLiteType output_type, bool reads_levels = false) {
+    const Tensor input = node.input(0);
+    TWITE_REQUIRE(input.rank() >= 1, "the input must have at least one axis");
+    TWITE_TRY(node.set_output(0, output_type, input.shape()));
+    TWITE_ASSIGN(codec_, Codec::of(input, node.output(), kQuantized.contains(input.type())));
+    if (reads_levels) codec_.decode = Decoder(input.type(), kTfLiteFloat32);
+    length_ = input.size() == 0 ? 1 : input.shape().back();
+    decoded_.resize(round_up(kChunkLength, length_));
+    results_.resize(decoded_.size());
+    return {};
+  }
+
+  // `in` and `out` do not overlap.
+  virtual void normalize(const float* in, int64_t length, float* out) const = 0;
+
+ private:
+  Codec codec_;
+  int64_t length_ = 1;
+  std::vector<float> decoded_;
+  std::vector<float> results_;
+};
+
+class Softmax final : public RowKernel {
+ public:
+  explicit Softmax(bool logarithmic) : logarithmic_(logarithmic) {}
+
+  Status prepare(const Node& node) override {
+    const Tensor input = node.input(0);
+    const bool is_8_bit = kQuantized8.contains(input.type());
+    const bool widens = is_8_bit && node.output().type() == kTfLiteInt16;
+    TWITE_TRY(prepare_rows(node, widens ? kTfLiteInt16 : input.type(), is_8_bit));
+    beta_ = logarithmic_ ? 1 : node.params<TfLiteSoftmaxParams>().beta;
+    if (!is_8_bit) return {};
+    beta_ *= input.raw().params.scale;
+    weights_.resize(256);
+    for (int distance = 0; distance < 256; ++distance) {
+      weights_[distance] =
+          static_cast<float>(reproducible::exp(-std::abs(double{beta_}) * distance));
+    }
+    return {};
+  }
+
+ private:
+  void normalize(const float* in, int64_t length, float* out) const override {
+    // Measuring from the likeliest value keeps every exponent at or below zero.
+    const float peak = fold_row(beta_ < 0 ? Fold::kMinimum : Fold::kMaximum, in[0], in, length);
+    const float beta = beta_;
+    if (weights_.empty()) {
+      for (int64_t i = 0; i < length; ++i) out[i] = std::exp((in[i] - peak) * beta);
+    } else {
+      for (int64_t i = 0; i < length; ++i) {
+        out[i] = weights_[static_cast<int>(std::abs(in[i] - peak))];
+      }
+    }
+    const float total = fold_row(Fold::kSum, 0, out, length);
+    if (!logarithmic_) return scale_row(out, 1 / total, length, out);
+    const auto offset = static_cast<float>(reproducible::log(total));
+    map(
+        out, length, [=](float value) { return (value - peak) * beta - offset; }, in);
+  }
+
+  bool logarithmic_;
+  // The factor of a difference between two inputs, as `normalize` gets them.
+  float beta_ = 1;
+  // For 8-bit inputs: the exponential at each distance from the peak.
+  std::vector<float> weights_;
+};
+
+class L2Normalization final : public RowKernel {
+ public:
+  Status prepare(const Node& node) override {
+    TWITE_REQUIRE(node.params<TfLiteL2NormParams>().activation == kTfLiteActNone,
+                  "a fused activation is not supported here");
+    return prepare_rows(node, node.input(0).type());
+  }
+
+ private:
+  void normalize(const float* in, int64_t length, float* out) const override {
+    constexpr float kSmallestNorm = 1e-6F;
+    map(
+        out, length, [](float value) { return value * value; }, in);
+    const float norm = std::sqrt(fold_row(Fold::kSum, 0, out, length));
+    scale_row(in, 1 / std::max(norm, kSmallestNorm), length, out);
+  }
+};
+
+class LocalResponseNormalization final : public RowKernel {
+ public:
+  Status prepare(const Node& node) override {
+    params_ = node.params<TfLiteLocalResponseNormParams>();
+    TWITE_REQUIRE(params_.radius >= 0, "the radius {} is negative", params_.radius);
+    return prepare_rows(node, node.input(0).type());
+  }
+
+ private:
+  // The window's sum slides along the row, so a large radius costs nothing.
+  void normalize(const float* in, int64_t length, float* out) const override {
+    const int64_t radius = std::min<int64_t>(params_.radius, length);
+    const auto square = [&](int64_t i) { return i >= 0 && i < length ? double{in[i]} * in[i] : 0; };
+    double sum = 0;
+    for (int64_t i = 0; i < radius; ++i) sum += square(i);
+    for (int64_t i = 0; i < length; ++i) {
+      sum += square(i + radius) - square(i - radius - 1);
+      const float energy = params_.bias + params_.alpha * static_cast<float>(std::max(sum, 0.0));
+      out[i] = in[i] * std::pow(energy, -params_.beta);
+    }
+  }
+
+  TfLiteLocalResponseNormParams params_{};
+};
+
+}  // namespace
+
+extern const Operator kSoftmax = {.create = make<Softmax, false>,
+                                  .types = kRealTypes,
+                                  .note = "An 8-bit input may have an int16 output."};
+extern const Operator kLogSoftmax = {.create = make<Softmax, true>, .types = kRealTypes};
+extern const Operator kL2Normalization = {.create = make<L2Normalization>, .types = kRealTypes};
+extern const Operator kLocalResponseNormalization = {.create = make<LocalResponseNormalization>,
+                                                     .types = kNarrowFloatTypes};
+
+}  // namespace twite::ops
