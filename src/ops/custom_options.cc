@@ -1,5 +1,7 @@
 #include "ops/custom_options.h"
 
+// Otherwise the header needs an object of the FlatBuffers library, which is not linked.
+#define FLATBUFFERS_LOCALE_INDEPENDENT 0
 #include <flatbuffers/flexbuffers.h>
 
 #include <algorithm>
