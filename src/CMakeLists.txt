@@ -41,6 +41,9 @@ endforeach()
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
 target_link_options(twite PRIVATE LINKER:--version-script=${exports})
 set_target_properties(twite PROPERTIES LINK_DEPENDS ${exports})
+if(NOT TWITE_SANITIZERS) # Their runtime comes with the program.
+  target_link_options(twite PRIVATE LINKER:--no-undefined)
+endif()
 # It is what leaves the operators that a program does not register out of it.
 target_link_options(twite_static INTERFACE LINKER:--gc-sections)
 

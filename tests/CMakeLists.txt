@@ -22,3 +22,6 @@ foreach(layer IN LISTS TWITE_LAYERS)
     add_test(NAME ${layer} COMMAND ${layer}_test)
   endif()
 endforeach()
+
+add_subdirectory(api/plugins)
+add_subdirectory(install/surface)

@@ -55,8 +55,8 @@ TfLiteStatus claim_nodes(TfLiteContext* context, TfLiteDelegate* base) {
                                                         BuildTfLiteArray(nodes).get(), base);
 }
 
-template <auto kMethod, class... Arguments>
-auto forward(TfLiteContext* context, TfLiteDelegate* delegate, Arguments... arguments) {
+template <auto kMethod, class Result, class... Arguments>
+Result forward(TfLiteContext* context, TfLiteDelegate* delegate, Arguments... arguments) {
   return (simple(delegate).*kMethod)(context, arguments...);
 }
 
@@ -66,14 +66,12 @@ TfLiteDelegate* TfLiteDelegateFactory::CreateSimpleDelegate(
     std::unique_ptr<SimpleDelegateInterface> simple_delegate, int64_t flags) {
   if (simple_delegate == nullptr) return nullptr;
   using Simple = SimpleDelegateInterface;
-  return new TfLiteDelegate{
-      .data_ = simple_delegate.release(),
-      .Prepare = claim_nodes,
-      .CopyFromBufferHandle =
-          forward<&Simple::CopyFromBufferHandle, TfLiteBufferHandle, TfLiteTensor*>,
-      .CopyToBufferHandle = forward<&Simple::CopyToBufferHandle, TfLiteBufferHandle, TfLiteTensor*>,
-      .FreeBufferHandle = forward<&Simple::FreeBufferHandle, TfLiteBufferHandle*>,
-      .flags = flags};
+  return new TfLiteDelegate{.data_ = simple_delegate.release(),
+                            .Prepare = claim_nodes,
+                            .CopyFromBufferHandle = forward<&Simple::CopyFromBufferHandle>,
+                            .CopyToBufferHandle = forward<&Simple::CopyToBufferHandle>,
+                            .FreeBufferHandle = forward<&Simple::FreeBufferHandle>,
+                            .flags = flags};
 }
 
 void TfLiteDelegateFactory::DeleteSimpleDelegate(TfLiteDelegate* delegate) {

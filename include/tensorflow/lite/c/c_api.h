@@ -26,8 +26,10 @@ typedef struct TfLiteDelegate TfLiteDelegate;
 
 // The earlier names of TfLiteOperator and its functions.
 typedef TfLiteOperator TfLiteRegistrationExternal;
-#define TfLiteRegistrationExternalCreate(builtin_code, custom_name, version) \
-  TfLiteOperatorCreate(builtin_code, custom_name, version, NULL)
+// Programs call this one both with and without `user_data`.
+#define TfLiteRegistrationExternalCreate(...) TWITE_CREATE_OPERATOR(__VA_ARGS__, NULL, NULL)
+#define TWITE_CREATE_OPERATOR(builtin_code, custom_name, version, user_data, ...) \
+  TfLiteOperatorCreate((builtin_code), (custom_name), (version), (user_data))
 #define TfLiteRegistrationExternalDelete TfLiteOperatorDelete
 #define TfLiteRegistrationExternalSetInit TfLiteOperatorSetInit
 #define TfLiteRegistrationExternalSetFree TfLiteOperatorSetFree

@@ -66,11 +66,9 @@ class TfLiteOpaqueDelegateFactory {
     TfLiteOpaqueDelegateBuilder builder = {};
     builder.data = simple_delegate.release();
     builder.Prepare = ClaimNodes;
-    builder.CopyFromBufferHandle =
-        Forward<&Simple::CopyFromBufferHandle, TfLiteBufferHandle, TfLiteOpaqueTensor*>;
-    builder.CopyToBufferHandle =
-        Forward<&Simple::CopyToBufferHandle, TfLiteBufferHandle, TfLiteOpaqueTensor*>;
-    builder.FreeBufferHandle = Forward<&Simple::FreeBufferHandle, TfLiteBufferHandle*>;
+    builder.CopyFromBufferHandle = Forward<&Simple::CopyFromBufferHandle>;
+    builder.CopyToBufferHandle = Forward<&Simple::CopyToBufferHandle>;
+    builder.FreeBufferHandle = Forward<&Simple::FreeBufferHandle>;
     builder.flags = flags;
     return TfLiteOpaqueDelegateCreate(&builder);
   }
@@ -89,9 +87,9 @@ class TfLiteOpaqueDelegateFactory {
   using Simple = SimpleOpaqueDelegateInterface;
   using Kernel = SimpleOpaqueDelegateKernelInterface;
 
-  template <auto kMethod, class... Arguments>
-  static auto Forward(TfLiteOpaqueContext* context, TfLiteOpaqueDelegate* /*delegate*/, void* data,
-                      Arguments... arguments) {
+  template <auto kMethod, class Result, class... Arguments>
+  static Result Forward(TfLiteOpaqueContext* context, TfLiteOpaqueDelegate* /*delegate*/,
+                        void* data, Arguments... arguments) {
     return (static_cast<Simple*>(data)->*kMethod)(context, arguments...);
   }
 

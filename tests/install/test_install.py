@@ -1,0 +1,179 @@
+"""Installs the build into a temporary prefix, and uses it as a project outside the checkout would."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import one_op
+from support.paths import BUILD, LIBRARY, ROOT
+
+HERE = Path(__file__).parent
+SHARED = ROOT.parent / "shared"
+STRICT = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror"]
+C_HEADER = re.compile(r"(^|/)c/|builtin_ops\.h|external_delegate|xnnpack_delegate|^context\.h")
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the tables of ../shared are absent")
+
+
+def call(*command, **options):
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, check=False, **options
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def including(headers):
+    return "".join(f'#include "{header}"\n' for header in headers)
+
+
+def headers_under(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*.h"))
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installation that has been moved, so that no path in it can be absolute."""
+    folder = tmp_path_factory.mktemp("install")
+    call("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def libraries(prefix):
+    return next(prefix.rglob("libtwite.so")).parent
+
+
+@pytest.fixture
+def project(tmp_path):
+    return shutil.copytree(HERE / "project", tmp_path / "project")
+
+
+@pytest.fixture
+def assert_negates(tmp_path, libraries):
+    model = tmp_path / "negate.tflite"
+    model.write_bytes(bytes(one_op("NEG", [np.zeros(1, np.float32)], "float32")))
+
+    def check(program, static=False):
+        environment = {} if static else {"LD_LIBRARY_PATH": str(libraries)}
+        assert call(program, model, env=environment) == "-2\n"
+        assert ("libt" not in " ".join(needed_by(program))) == static
+
+    return check
+
+
+def needed_by(binary):
+    return re.findall(r"NEEDED\s+(\S+)", call("objdump", "-p", binary))
+
+
+@pytest.mark.parametrize("with_cxx", [False, True])
+def test_cmake_package(prefix, project, assert_negates, with_cxx):
+    build = project / "build"
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", f"-DWITH_CXX={with_cxx}"]
+    call("cmake", "-G", "Ninja", "-S", project, "-B", build, *options)
+    call("cmake", "--build", build)
+    for language in ["c", "cxx"] if with_cxx else ["c"]:
+        assert_negates(build / f"{language}_shared")
+        assert_negates(build / f"{language}_static", static=True)
+    if with_cxx:
+        symbols = call("nm", "-C", build / "cxx_static")
+        assert "Register_NEG" in symbols
+        assert "Register_CONV_2D" not in symbols
+
+
+@pytest.mark.parametrize("static", [False, True])
+def test_pkg_config(libraries, project, assert_negates, static):
+    environment = {**os.environ, "PKG_CONFIG_PATH": str(libraries / "pkgconfig")}
+    query = ["pkg-config", "--cflags", "--libs", *["--static"] * static, "twite"]
+    flags = shlex.split(call(*query, env=environment))
+    call("cc", project / "negate.c", *flags, *["-static"] * static, "-o", project / "negate")
+    assert_negates(project / "negate", static)
+
+
+def test_a12_program_linked_against_tensorflow_lite_runs(prefix, project, assert_negates):
+    """It is linked against a stand-in with the name and the symbol version of that library."""
+    names = set(re.findall(r"\b(TfLite\w+)\(", (project / "negate.c").read_text()))
+    (project / "empty.c").write_text("".join(f"void {name}(void) {{}}\n" for name in names))
+    (project / "exports.map").write_text("VERS_1.0 { global: TfLite*; local: *; };")
+    linking = "-Wl,-soname=libtensorflowlite_c.so,--version-script=exports.map"
+    call("cc", "-shared", "-fPIC", "empty.c", linking, "-o", "stand_in.so", cwd=project)
+    call("cc", "negate.c", "-I", prefix / "include", "stand_in.so", "-o", "negate", cwd=project)
+    assert "libtensorflowlite_c.so" in needed_by(project / "negate")
+    assert "VERS_1.0" in call("objdump", "-p", project / "negate")
+    assert_negates(project / "negate")
+
+
+def test_library_exports_only_the_api_and_needs_only_the_runtimes():
+    public = " ".join(path.read_text() for path in (ROOT / "include").rglob("*.h"))
+    public += (BUILD / "include/tensorflow/lite/kernels/builtin_op_kernels.h").read_text()
+    declared = {*re.findall(r"\w+", public), "VERS_1.0"}
+    for line in call("nm", "-DC", "--defined-only", LIBRARY).splitlines():
+        name = re.split(r"[(@<\[]", line.split(" ", 2)[2].split(" for ")[-1])[0]
+        assert set(re.findall(r"[\w.]+", name)) <= declared, line
+        assert name.startswith(("TfLite", "tflite::", "twite::", "VERS_")), line
+    runtimes = ("libc.", "libm.", "libstdc++.", "libgcc_s.", "libdl.", "libpthread.", "ld-")
+    assert [name for name in needed_by(LIBRARY) if not name.startswith(runtimes)] == []
+
+
+def test_a1_c_headers_compile_alone_as_c(prefix):
+    headers = list(filter(C_HEADER.search, headers_under(prefix / "include/tflite")))
+    assert "core/c/c_api.h" in headers
+    for header in headers:
+        source = including([f"tflite/{header}"])
+        call("cc", "-std=c11", *STRICT, "-I", prefix / "include", "-xc", "-", input=source)
+
+
+def test_all_spellings_mix_and_need_no_other_headers(prefix):
+    include = prefix / "include"
+    source = including(name for name in headers_under(include) if "third_party" not in name)
+    listing = prefix.parent / "headers.d"
+    options = ["-std=c++17", *STRICT, "-I", include, "-MD", "-MF", listing]
+    call("c++", *options, "-xc++", "-", input=source)
+    flatbuffers = [path for path in listing.read_text().split() if "flatbuffers/" in path]
+    assert flatbuffers
+    assert all(path.startswith(str(include)) for path in flatbuffers)
+
+
+@needs_shared
+@pytest.mark.parametrize("options", [["--prefix", "tflite"], ["--c"]])
+def test_installed_headers_match_the_tables(prefix, libraries, options):
+    tool = [sys.executable, SHARED / "tools/abi", prefix / "include", libraries / "libtwite.so"]
+    assert call(*tool, "--skip", "gpu", *options).endswith(" 0 failed\n")
+
+
+@needs_shared
+def test_every_listed_header_and_name_is_covered(prefix):
+    text = (SHARED / "spec/bindings.md").read_text().split("## 1. ")[1].split("## 2. ")[0]
+    headers, names = text.split("### Macros")
+    for header, core in listed_headers(headers):
+        for root in ["tensorflow/lite", "tflite"]:
+            for folder in ["", "core"] if core else [""]:
+                assert "gpu/" in header or (prefix / "include" / root / folder / header).is_file()
+
+    used = " ".join(path.read_text() for path in (HERE / "surface").glob("*.cc"))
+    quoted = " ".join(part for part in re.findall(r"`([^`]+)`", names) if not part.endswith(".h"))
+    # What is called, and the names of types and macros. Parameters are neither.
+    wanted = set(re.findall(r"\w+(?=\()|\bk?[A-Z]\w+", quoted))
+    assert {name for name in wanted if name not in used} <= {"INT_MAX", "NDEBUG", "Deleter"}
+
+
+def listed_headers(table):
+    """Each path in the first column, and whether it is starred."""
+    return re.findall(r"`([\w/]+\.h)`(\*?)", " ".join(re.findall(r"^\| (.*?) \|", table, re.M)))
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="dpkg-deb is not installed")
+def test_debian_package(tmp_path):
+    call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    (package,) = tmp_path.glob("twite_*.deb")
+    contents = call("dpkg-deb", "--contents", package)
+    for name in ["libtwite.so", "libtwite.a", "libtensorflowlite_c.so", "twite.pc", "c/c_api.h"]:
+        assert name in contents
+    assert "libstdc++6" in call("dpkg-deb", "--field", package, "Depends")
