@@ -24,7 +24,7 @@ endforeach()
 # It changes no value, and lets GCC vectorize the plain kernels' loops that select among floats.
 target_compile_options(twite_ops PRIVATE -fno-trapping-math)
 
-target_include_directories(twite_api SYSTEM PRIVATE ${TWITE_FARMHASH_INCLUDE})
+target_include_directories(twite_ops SYSTEM PUBLIC ${TWITE_FARMHASH_INCLUDE})
 list(APPEND objects ${TWITE_FARMHASH_CODE})
 
 add_library(twite SHARED ${objects})

@@ -20,13 +20,6 @@ double to_number(flexbuffers::Reference value) {
   return value.IsNumeric() || value.IsBool() ? value.AsDouble() : 0;
 }
 
-template <class Vector>
-std::vector<float> to_numbers(const Vector& values) {
-  std::vector<float> numbers(values.size());
-  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<float>(to_number(values[i]));
-  return numbers;
-}
-
 }  // namespace
 
 Result<OptionMap> OptionMap::of(const Node& node) {
@@ -50,11 +43,6 @@ int OptionMap::integer(const char* key, int absent) const {
 
 float OptionMap::real(const char* key) const {
   return static_cast<float>(to_number(find(bytes_, key)));
-}
-
-std::vector<float> OptionMap::reals(const char* key) const {
-  const flexbuffers::Reference value = find(bytes_, key);
-  return value.IsTypedVector() ? to_numbers(value.AsTypedVector()) : to_numbers(value.AsVector());
 }
 
 int32_t raw_option(const Node& node, int field) {

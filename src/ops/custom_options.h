@@ -20,8 +20,6 @@ class OptionMap {
   int integer(const char* key, int absent = 0) const;
   float real(const char* key) const;
   bool flag(const char* key) const { return real(key) != 0; }
-  // Empty unless the value is a vector.
-  std::vector<float> reals(const char* key) const;
 
  private:
   explicit OptionMap(std::span<const uint8_t> bytes) : bytes_(bytes.begin(), bytes.end()) {}

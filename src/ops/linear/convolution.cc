@@ -182,13 +182,12 @@ class DepthwiseConv2d : public Planar<ConvolutionKernel, TfLiteDepthwiseConvPara
 extern const Operator kConv2d = {
     .create = make<Conv2d>,
     .inputs = {2, 3},
-    .types = kFloat32 | kQuantized,
+    .types = kProductTypes,
     .note = "Groups. Weights of 8, 4 or 2 bits, per tensor or per channel, also with float input."};
 extern const Operator kDepthwiseConv2d = {.create = make<DepthwiseConv2d>,
                                           .inputs = {2, 3},
-                                          .types = kFloat32 | kQuantized,
+                                          .types = kProductTypes,
                                           .note = "Weights as for CONV_2D."};
-extern const Operator kConv3d = {
-    .create = make<Conv3d>, .inputs = {2, 3}, .types = kFloat32 | kQuantized};
+extern const Operator kConv3d = {.create = make<Conv3d>, .inputs = {2, 3}, .types = kProductTypes};
 
 }  // namespace twite::ops

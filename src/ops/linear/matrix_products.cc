@@ -119,13 +119,13 @@ extern const Operator kFullyConnected = {
     .create = make<FullyConnected>,
     .inputs = {2, 3},
     .outputs = {1, 2},
-    .types = kFloat32 | kQuantized,
+    .types = kProductTypes,
     .sparse_inputs = {1},
     .note = "Weights as for CONV_2D, and also 16-bit, blockwise, sparse or shuffled."};
 extern const Operator kBatchMatmul = {
     .create = make<BatchMatmul>,
     .inputs = 2,
-    .types = kFloat32 | kQuantized,
+    .types = kProductTypes,
     .note =
         "The right side as the weights of CONV_2D, or int16. An int32 output gets the raw sums."};
 

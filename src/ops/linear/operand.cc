@@ -35,13 +35,25 @@ void swap_axes(const Factor* from, int64_t count, AxisSwap swap, Factor* to) {
 void Operand::prepare_plain(AxisSwap swap) {
   channels_.assign(1, Quantization{});
   swap_ = swap;
+  dequantizer_.reset();
   is_reinterpreted_ = false;
   constant_ = nullptr;
+}
+
+Status Operand::prepare_real(const Node& node, Tensor tensor, const char* role, AxisSwap swap) {
+  prepare_plain(swap);
+  if (tensor.type() == kTfLiteFloat32) return {};
+  TWITE_REQUIRE(tensor.raw().sparsity == nullptr, "{} of type {} cannot be sparse here", role,
+                tensor.type());
+  TWITE_ASSIGN(dequantizer_, Dequantizer::of(node, tensor, role));
+  return {};
 }
 
 Status Operand::prepare_quantized(Tensor tensor, int channel_axis, const char* role,
                                   AxisSwap swap) {
   prepare_plain(swap);
+  TWITE_REQUIRE(tensor.raw().sparsity == nullptr || type_bytes(tensor.type()) > 0,
+                "{} of type {} cannot be sparse here", role, tensor.type());
   if (channel_axis == kNoAxis) {
     TWITE_ASSIGN(channels_[0], quantization_of(tensor, role));
     return {};
@@ -57,9 +69,12 @@ void Operand::reinterpret_as_int8() {
 }
 
 template <class Factor>
-const Factor* Operand::convert(Tensor tensor, Scratch& storage) const {
+const Factor* Operand::to_factors(const Node& node, Tensor tensor, Scratch& storage) const {
   if constexpr (std::is_same_v<Factor, float>) {
-    return reinterpret_cast<const float*>(dense_weights(tensor, storage));
+    if (!dequantizer_) return reinterpret_cast<const float*>(dense_weights(tensor, storage));
+    auto* factors = storage.reserve<float>(tensor.size());
+    dequantizer_->read(node, tensor, 0, tensor.size(), factors);
+    return factors;
   } else {
     Scratch unpacked;
     const std::byte* values = dense_weights(tensor, unpacked);
@@ -81,10 +96,10 @@ const Factor* Operand::convert(Tensor tensor, Scratch& storage) const {
 }
 
 template <class Factor>
-const Factor* Operand::load(Tensor tensor) {
+const Factor* Operand::load(const Node& node, Tensor tensor) {
   if (constant_ != nullptr) return static_cast<const Factor*>(constant_);
   const bool swaps = swap_.first > 1 && swap_.second > 1;
-  const Factor* factors = convert<Factor>(tensor, swaps ? unswapped_ : values_);
+  const Factor* factors = to_factors<Factor>(node, tensor, swaps ? unswapped_ : values_);
   if (swaps) {
     auto* swapped = values_.reserve<Factor>(tensor.size());
     swap_axes(factors, tensor.size(), swap_, swapped);
@@ -98,9 +113,9 @@ const Factor* Operand::load(Tensor tensor) {
   return factors;
 }
 
-template const float* Operand::load(Tensor);
-template const int16_t* Operand::load(Tensor);
-template const int32_t* Operand::load(Tensor);
+template const float* Operand::load(const Node&, Tensor);
+template const int16_t* Operand::load(const Node&, Tensor);
+template const int32_t* Operand::load(const Node&, Tensor);
 
 float quantize_row(const float* values, int64_t count, bool symmetric, int16_t* factors) {
   float low = 0;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "ops/conversion/dequantize.h"
 #include "ops/linear/scratch.h"
 #include "ops/quantization.h"
 
@@ -19,8 +21,10 @@ struct AxisSwap {
 // read, and without its zero point.
 class Operand {
  public:
-  // For a tensor whose values are used as they are stored.
+  // For integers that are used as they are stored.
   void prepare_plain(AxisSwap swap = {});
+  // For a tensor that is read as float32, whatever stands for those numbers in it.
+  Status prepare_real(const Node& node, Tensor tensor, const char* role, AxisSwap swap = {});
   // For a quantized tensor with one scale, or, if `channel_axis` is an axis, one for each index
   // along it.
   static constexpr int kNoAxis = -1;
@@ -32,18 +36,19 @@ class Operand {
   // One for each channel; a single one for kNoAxis.
   const std::vector<Quantization>& quantization() const { return channels_; }
 
-  // Integer factors need an integer tensor, and float ones a float32 tensor. A constant is
-  // converted only once.
+  // The factors are float after `prepare_real`, and otherwise integers. A constant is converted
+  // only once.
   template <class Factor>
-  const Factor* load(Tensor tensor);
+  const Factor* load(const Node& node, Tensor tensor);
 
  private:
   template <class Factor>
-  const Factor* convert(Tensor tensor, Scratch& storage) const;
+  const Factor* to_factors(const Node& node, Tensor tensor, Scratch& storage) const;
 
   std::vector<Quantization> channels_;
   int64_t channel_stride_ = 0;
   AxisSwap swap_;
+  std::optional<Dequantizer> dequantizer_;
   bool is_reinterpreted_ = false;
   const void* constant_ = nullptr;
   Scratch values_;

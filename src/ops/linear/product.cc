@@ -4,39 +4,41 @@
 #include <type_traits>
 
 #include "ops/dispatch.h"
+#include "ops/elementwise/map.h"
 
 namespace twite::ops {
 namespace {
 
-constexpr TypeSet kNarrowWeights = kQuantized8 | TypeSet{kTfLiteInt4, kTfLiteUInt4, kTfLiteInt2};
+constexpr TypeSet kFloats = kFloat32 | kHalfTypes;
+constexpr TypeSet kNarrowWeights = kQuantized8 | kPackedTypes;
 
 }  // namespace
 
 Status Product::prepare(const Node& node, const Layout& layout, const Shape& output_shape) {
   layout_ = layout;
   channels_ = output_shape.back();
-  const Tensor weights = node.input(layout.weights);
   const Tensor bias = node.input(layout.bias);
-  TWITE_REQUIRE(weights.raw().sparsity == nullptr || type_bytes(weights.type()) > 0,
-                "sparse weights of type {} are not supported", weights.type());
   TWITE_REQUIRE(!bias || bias.size() == channels_,
                 "the bias has shape {}, but there are {} output channels", bias.shape(), channels_);
-  const bool is_float = node.input(layout.input).type() == kTfLiteFloat32;
+  const TfLiteType type = node.input(layout.input).type();
+  const bool is_float = kFloats.contains(type);
   TWITE_TRY(is_float ? prepare_float(node) : prepare_integer(node));
-  return node.set_output(0, is_float ? kTfLiteFloat32 : node.output().type(), output_shape);
+  return node.set_output(0, is_float ? type : node.output().type(), output_shape);
 }
 
 Status Product::prepare_float(const Node& node) {
   const Tensor weights = node.input(layout_.weights);
-  TWITE_TRY(weights.expect_type(kFloat32 | kNarrowWeights, "the weight tensor"));
-  if (const Tensor bias = node.input(layout_.bias))
-    TWITE_TRY(bias.expect_type(kFloat32, "the bias"));
+  TWITE_TRY(weights.expect_type(kFloats | kNarrowWeights, "the weight tensor"));
+  if (const Tensor bias = node.input(layout_.bias)) {
+    TWITE_TRY(bias.expect_type(kFloats, "the bias"));
+    TWITE_TRY(bias_.prepare_real(node, bias, "the bias"));
+  }
   TWITE_ASSIGN(clamp_, clamp_for(layout_.activation));
-  input_.prepare_plain(layout_.input_swap);
-  if (weights.type() == kTfLiteFloat32) {
+  TWITE_TRY(input_.prepare_real(node, node.input(layout_.input), "the input", layout_.input_swap));
+  if (kFloats.contains(weights.type()) ||
+      weights.raw().quantization.type == kTfLiteBlockwiseQuantization) {
     arithmetic_ = Arithmetic::kFloat;
-    weights_.prepare_plain(layout_.weights_swap);
-    return {};
+    return weights_.prepare_real(node, weights, "the weight tensor", layout_.weights_swap);
   }
   arithmetic_ = Arithmetic::kHybrid;
   TWITE_TRY(weights_.prepare_quantized(weights, layout_.channel_axis, "the weight tensor",
@@ -77,18 +79,17 @@ Status Product::prepare_integer(const Node& node) {
 void Product::begin(const Node& node) {
   output_ = node.output();
   const Tensor bias = node.input(layout_.bias);
-  if (output_.type() == kTfLiteFloat32) {
-    real_bias_.assign(channels_, 0);
-    if (bias) std::copy_n(bias.data<float>(), channels_, real_bias_.begin());
+  if (kFloats.contains(output_.type())) {
+    real_bias_ = bias ? bias_.load<float>(node, bias) : zeros_.reserve<float>(channels_);
   } else {
     integer_bias_.resize(channels_);
     for (int64_t c = 0; c < channels_; ++c) integer_bias_[c] = bias ? bias.index_at(c) : 0;
   }
 }
 
-const int16_t* Product::load_narrow(Tensor input) {
-  if (arithmetic_ == Arithmetic::kInteger8) return input_.load<int16_t>(input);
-  const float* values = input_.load<float>(input);
+const int16_t* Product::load_narrow(const Node& node, Tensor input) {
+  if (arithmetic_ == Arithmetic::kInteger8) return input_.load<int16_t>(node, input);
+  const float* values = input_.load<float>(node, input);
   const int64_t count = input.size();
   auto* factors = quantized_input_.reserve<int16_t>(count);
   row_scales_.clear();
@@ -121,24 +122,25 @@ void Product::store_integers(const Sum* sums, int64_t position) const {
   });
 }
 
-void Product::store(const float* sums, int64_t position, int64_t /*row*/) const {
-  float* results = output_.data<float>() + position * channels_;
-  const Clamp clamp = clamp_;
-  for (int64_t c = 0; c < channels_; ++c) {
-    results[c] = std::min(std::max(sums[c] + real_bias_[c], clamp.min), clamp.max);
-  }
+void Product::store(float* sums, int64_t position, int64_t /*row*/) const {
+  std::byte* results = element_at(output_.bytes(), output_.type(), position * channels_);
+  const bool narrows = output_.type() != kTfLiteFloat32;
+  map(
+      narrows ? sums : reinterpret_cast<float*>(results), channels_,
+      [clamp = clamp_](float sum, float bias) { return clamp(sum + bias); }, sums, real_bias_);
+  if (narrows) convert(kTfLiteFloat32, sums, output_.type(), results, channels_);
 }
 
-void Product::store(const uint32_t* sums, int64_t position, int64_t row) const {
+void Product::store(const uint32_t* sums, int64_t position, int64_t row) {
   if (arithmetic_ == Arithmetic::kInteger8) return store_integers(sums, position);
-  float* results = output_.data<float>() + position * channels_;
+  auto* scaled = scaled_.reserve<float>(channels_);
   // An input without elements has no rows, and its sums are zero.
   const float row_scale = row_scales_.empty() ? 0 : row_scales_[row];
   for (int64_t c = 0; c < channels_; ++c) {
     const float scale = row_scale * weights_.quantization()[c].scale;
-    results[c] = static_cast<float>(static_cast<int32_t>(sums[c])) * scale;
+    scaled[c] = static_cast<float>(static_cast<int32_t>(sums[c])) * scale;
   }
-  store(results, position, row);
+  store(scaled, position, row);
 }
 
 void Product::store(const uint64_t* sums, int64_t position, int64_t /*row*/) const {

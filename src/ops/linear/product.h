@@ -9,8 +9,10 @@
 
 namespace twite::ops {
 
+inline constexpr TypeSet kProductTypes = kFloat32 | kQuantized | TypeSet{kTfLiteFloat16};
+
 enum class Arithmetic : uint8_t {
-  kFloat,
+  kFloat,      // In float32, also for float16 tensors and blockwise weights.
   kHybrid,     // A float input, quantized on the fly, times integer weights; a float output.
   kInteger8,   // 8-bit factors in 32-bit sums.
   kInteger16,  // A 16-bit input in 64-bit sums.
@@ -51,18 +53,18 @@ class Product {
     const Tensor input = node.input(layout_.input);
     const Tensor weights = node.input(layout_.weights);
     if (arithmetic_ == Arithmetic::kFloat) {
-      add_up(input_.load<float>(input), weights_.load<float>(weights));
+      add_up(input_.load<float>(node, input), weights_.load<float>(node, weights));
     } else if (arithmetic_ == Arithmetic::kInteger16) {
-      add_up(input_.load<int32_t>(input), weights_.load<int32_t>(weights));
+      add_up(input_.load<int32_t>(node, input), weights_.load<int32_t>(node, weights));
     } else {
-      add_up(load_narrow(input), weights_.load<int16_t>(weights));
+      add_up(load_narrow(node, input), weights_.load<int16_t>(node, weights));
     }
   }
 
   // During `run`: turns the sums of all channels at output `position` into results. They came from
-  // input row `row`.
-  void store(const float* sums, int64_t position, int64_t row) const;
-  void store(const uint32_t* sums, int64_t position, int64_t row) const;
+  // input row `row`. Float sums are overwritten.
+  void store(float* sums, int64_t position, int64_t row) const;
+  void store(const uint32_t* sums, int64_t position, int64_t row);
   void store(const uint64_t* sums, int64_t position, int64_t row) const;
 
   // During `run`: multiplies `count` input rows, from row `first`, by a matrix of weights with one
@@ -75,7 +77,7 @@ class Product {
   Status prepare_float(const Node& node);
   Status prepare_integer(const Node& node);
   void begin(const Node& node);
-  const int16_t* load_narrow(Tensor input);
+  const int16_t* load_narrow(const Node& node, Tensor input);
   template <class Sum>
   void store_integers(const Sum* sums, int64_t position) const;
 
@@ -84,16 +86,19 @@ class Product {
   int64_t channels_ = 0;
   Operand input_;
   Operand weights_;
+  Operand bias_;
   Clamp clamp_;
   Rounding rounding_;
   std::vector<float> multipliers_;
 
   // Valid during `run`.
   Tensor output_;
-  std::vector<float> real_bias_;
+  const float* real_bias_ = nullptr;
   std::vector<int64_t> integer_bias_;
   std::vector<float> row_scales_;
   Scratch quantized_input_;
+  Scratch zeros_;
+  Scratch scaled_;
   Scratch sums_;
 };
 

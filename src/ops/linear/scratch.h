@@ -10,7 +10,7 @@ namespace twite::ops {
 // runs is prepared but never evaluated, and so pays nothing.
 class Scratch {
  public:
-  // Room for `count` elements. What was stored in them before is kept.
+  // Room for `count` elements. What was stored in them before is kept, and new ones are zero.
   template <class T>
   T* reserve(int64_t count) {
     return static_cast<T*>(reserve_bytes(count * sizeof(T)));

@@ -174,13 +174,13 @@ class Convolution2dTransposeBias : public TransposedConvolution {
 
 extern const Operator kTransposeConv = {.create = make<TransposeConv>,
                                         .inputs = {3, 4},
-                                        .types = kFloat32 | kQuantized,
+                                        .types = kProductTypes,
                                         .typed_input = 2,
                                         .shape_inputs = {0},
                                         .note = "Weights as for CONV_2D."};
 extern const Operator kConv3dTranspose = {.create = make<Conv3dTranspose>,
                                           .inputs = {3, 4},
-                                          .types = kFloat32 | kQuantized,
+                                          .types = kProductTypes,
                                           .typed_input = 2,
                                           .shape_inputs = {0}};
 extern const Operator kConvolution2dTransposeBias = {.create = make<Convolution2dTransposeBias>,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ops/conversion/convert.h"
 #include "ops/operator.h"
 
 namespace twite::ops {
@@ -59,17 +60,6 @@ class SparseWalk {
   Shape level_strides_;
 };
 
-void unpack(Tensor packed, int8_t* values) {
-  const int bits = type_bits(packed.type());
-  const int sign = packed.type() == kTfLiteUInt4 ? 0 : 1 << (bits - 1);
-  const int mask = (1 << bits) - 1;
-  const uint8_t* bytes = packed.data<uint8_t>();
-  const int64_t count = packed.size();
-  for (int64_t i = 0, bit = 0; i < count; ++i, bit += bits) {
-    values[i] = static_cast<int8_t>(((bytes[bit >> 3] >> (bit & 7) & mask) ^ sign) - sign);
-  }
-}
-
 class Densify : public Kernel {
  public:
   Status prepare(const Node& node) override {
@@ -98,7 +88,7 @@ const std::byte* dense_weights(Tensor weights, Scratch& storage) {
   if (type == weights.type()) {
     densify(weights, values);
   } else {
-    unpack(weights, reinterpret_cast<int8_t*>(values));
+    convert(weights.type(), weights.bytes(), type, values, weights.size());
   }
   return values;
 }

@@ -1,0 +1,121 @@
+#include "ops/recurrent/parameters.h"
+
+#include <algorithm>
+#include <functional>
+#include <string>
+
+#include "ops/elementwise/map.h"
+#include "ops/linear/matrix.h"
+
+namespace twite::ops {
+namespace {
+
+std::string role_of(int position) { return format("input {}", position); }
+
+Result<Tensor> required(const Node& node, int position) {
+  TWITE_REQUIRE(node.input(position), "input {} is missing", position);
+  return node.input(position);
+}
+
+}  // namespace
+
+Status expect_input(const Node& node, int position, TypeSet types, const Shape& shape) {
+  TWITE_ASSIGN(const Tensor tensor, required(node, position));
+  TWITE_TRY(tensor.expect_type(types, role_of(position).c_str()));
+  return tensor.expect_shape(shape, role_of(position).c_str());
+}
+
+Status expect_state(const Node& node, int position, TfLiteType type, int64_t count) {
+  TWITE_ASSIGN(const Tensor tensor, required(node, position));
+  TWITE_REQUIRE(tensor.is_variable() && !tensor.is_constant(),
+                "input {} holds state, and must be a variable tensor", position);
+  TWITE_REQUIRE(tensor.size() == count, "input {} has shape {}, but the state has {} values",
+                position, tensor.shape(), count);
+  return tensor.expect_type({type}, role_of(position).c_str());
+}
+
+Result<int64_t> input_length(const Node& node, int position, int rank, int axis) {
+  TWITE_ASSIGN(const Tensor tensor, required(node, position));
+  TWITE_TRY(tensor.expect_rank(rank, role_of(position).c_str()));
+  TWITE_REQUIRE(tensor.dim(axis) > 0, "input {} is empty", position);
+  return tensor.dim(axis);
+}
+
+Result<Quantization> input_quantization(const Node& node, int position) {
+  return quantization_of(node.input(position), role_of(position).c_str());
+}
+
+Status Matrix::prepare(const Node& node, int position, int64_t rows, int64_t columns,
+                       Vectors vectors) {
+  const bool is_integer = vectors == Vectors::kIntegers;
+  TWITE_TRY(expect_input(node, position, is_integer ? kQuantized8 : kQuantized8 | kFloat32,
+                         {rows, columns}));
+  position_ = position;
+  rows_ = rows;
+  columns_ = columns;
+  vectors_ = vectors;
+  const Tensor tensor = node.input(position);
+  const std::string role = role_of(position);
+  if (tensor.type() == kTfLiteFloat32) return weights_.prepare_real(node, tensor, role.c_str());
+  TWITE_TRY(weights_.prepare_quantized(tensor, is_integer ? Operand::kNoAxis : 0, role.c_str()));
+  if (!is_integer) weights_.reinterpret_as_int8();
+  return {};
+}
+
+void Matrix::add_products(const Node& node, const float* vectors, int64_t count, float* sums,
+                          int64_t stride) {
+  const Tensor tensor = node.input(position_);
+  if (tensor.type() != kTfLiteFloat32) {
+    for (int64_t i = 0; i < count; ++i) {
+      add_hybrid_product(node, vectors + i * columns_, sums + i * stride);
+    }
+    return;
+  }
+  const Rows<float> matrix = {weights_.load<float>(node, tensor), rows_};
+  auto* products = sums_.reserve<float>(std::min<int64_t>(count, kRowsAtOnce) * rows_);
+  for (int64_t first = 0; first < count; first += kRowsAtOnce) {
+    const int64_t length = std::min<int64_t>(count - first, kRowsAtOnce);
+    multiply<float>({vectors + first * columns_, length}, matrix, columns_, products, rows_);
+    for (int64_t i = 0; i < length; ++i, sums += stride) {
+      map(sums, rows_, std::plus<>(), sums, products + i * rows_);
+    }
+  }
+}
+
+void Matrix::add_hybrid_product(const Node& node, const float* vector, float* sums) {
+  auto* quantized = quantized_.reserve<int16_t>(columns_);
+  const float scale = quantize_row(vector, columns_, vectors_ == Vectors::kSymmetric, quantized);
+  const int32_t* products = product(node, quantized);
+  for (int64_t i = 0; i < rows_; ++i) {
+    sums[i] += static_cast<float>(products[i]) * (scale * weights_.quantization()[i].scale);
+  }
+}
+
+const int32_t* Matrix::product(const Node& node, const int16_t* vector) {
+  multiply<int16_t>({vector, 1}, {weights_.load<int16_t>(node, node.input(position_)), rows_},
+                    columns_, sums_.reserve<uint32_t>(rows_), rows_);
+  return sums_.data<int32_t>();
+}
+
+Status Coefficients::prepare(const Node& node, int position, const Shape& shape) {
+  position_ = position;
+  values_.clear();
+  const Tensor tensor = node.input(position);
+  return tensor ? expect_input(node, position, kFloat32 | kQuantized8, shape) : Status();
+}
+
+const float* Coefficients::load(const Node& node) {
+  const Tensor tensor = node.input(position_);
+  if (!tensor) return nullptr;
+  if (tensor.type() == kTfLiteFloat32) return tensor.data<float>();
+  if (values_.empty() || !tensor.is_constant()) {
+    values_.clear();
+    // As in a hybrid matrix, uint8 stands for the bits of int8.
+    for (const int8_t value : tensor.values<int8_t>()) {
+      values_.push_back(static_cast<float>(value) * tensor.raw().params.scale);
+    }
+  }
+  return values_.data();
+}
+
+}  // namespace twite::ops

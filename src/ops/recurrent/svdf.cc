@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "base/checked.h"
+#include "ops/operator.h"
+#include "ops/recurrent/activation.h"
+#include "ops/recurrent/fixed_point.h"
+#include "ops/recurrent/parameters.h"
+
+namespace twite::ops {
+namespace {
+
+// A filter over features and time that is factored into the two. The state, [items, filters,
+// memory], holds the latest responses of each feature filter, and an output weighs those of `rank`
+// consecutive filters.
+class Svdf : public Kernel {
+ public:
+  Status prepare(const Node& node) override {
+    const auto& params = node.params<TfLiteSVDFParams>();
+    const Tensor input = node.input(kInput);
+    const bool is_float = input.type() == kTfLiteFloat32;
+    TWITE_ASSIGN(inputs_, input_length(node, kInput, 2, 1));
+    TWITE_ASSIGN(filters_, input_length(node, kFeatureWeights, 2, 0));
+    TWITE_ASSIGN(memory_, input_length(node, kTimeWeights, 2, 1));
+    TWITE_REQUIRE(params.rank > 0 && filters_ % params.rank == 0,
+                  "rank {} does not divide the {} filters", params.rank, filters_);
+    outputs_ = filters_ / params.rank;
+    TWITE_TRY(features_.prepare(
+        node, kFeatureWeights, filters_, inputs_,
+        is_float ? float_vectors(params.asymmetric_quantize_inputs) : Vectors::kIntegers));
+    TWITE_TRY(is_float ? time_weights_.prepare(node, kTimeWeights, {filters_, memory_})
+                       : prepare_integer(node));
+    if (node.input(kBias)) {
+      TWITE_TRY(expect_input(node, kBias, {is_float ? kTfLiteFloat32 : kTfLiteInt32}, {outputs_}));
+    }
+    TWITE_TRY(expect_state(node, kState, is_float ? kTfLiteFloat32 : kTfLiteInt16,
+                           (Checked(input.dim(0)) * filters_ * memory_).value()));
+    return node.set_output(0, input.type(), {input.dim(0), outputs_});
+  }
+
+  Status eval(const Node& node) override {
+    for (int64_t item = 0; item < node.input(kInput).dim(0); ++item) {
+      if (node.input(kInput).type() == kTfLiteFloat32) {
+        step_float(node, item);
+      } else {
+        step_integer(node, item);
+      }
+    }
+    return {};
+  }
+
+ private:
+  enum Input { kInput, kFeatureWeights, kTimeWeights, kBias, kState };
+
+  Status prepare_integer(const Node& node) {
+    TWITE_TRY(expect_input(node, kTimeWeights, {kTfLiteInt16}, {filters_, memory_}));
+    TWITE_ASSIGN(input_, input_quantization(node, kInput));
+    TWITE_ASSIGN(const Quantization time, input_quantization(node, kTimeWeights));
+    TWITE_ASSIGN(const Quantization state, input_quantization(node, kState));
+    TWITE_ASSIGN(output_, quantization_of(node.output(), "the output"));
+    into_state_ = Multiplier(double{input_.scale} * features_.scale() / state.scale);
+    into_output_ = Multiplier(double{state.scale} * time.scale / output_.scale);
+    return {};
+  }
+
+  // Makes room at the end of each filter's memory, and fills it with `response(filter)`.
+  template <class T, class Response>
+  const T* advance_state(const Node& node, int64_t item, Response response) const {
+    T* state = node.input(kState).data<T>() + item * filters_ * memory_;
+    std::copy(state + 1, state + filters_ * memory_, state);
+    for (int64_t i = 0; i < filters_; ++i) state[(i + 1) * memory_ - 1] = response(i);
+    return state;
+  }
+
+  void step_float(const Node& node, int64_t item) {
+    responses_.assign(filters_, 0);
+    features_.add_products(node, node.input(kInput).data<float>() + item * inputs_, 1,
+                           responses_.data(), 0);
+    const float* state = advance_state<float>(node, item, [&](int64_t i) { return responses_[i]; });
+    const float* weights = time_weights_.load(node);
+    const Tensor bias = node.input(kBias);
+    const int64_t span = filters_ / outputs_ * memory_;
+    float* output = node.output().data<float>() + item * outputs_;
+    for (int64_t i = 0; i < outputs_; ++i, state += span, weights += span) {
+      output[i] =
+          std::inner_product(state, state + span, weights, bias ? bias.data<float>()[i] : 0);
+    }
+    activate(node.params<TfLiteSVDFParams>().activation, output, outputs_, output);
+  }
+
+  // As in TensorFlow Lite, the output's range stands in for the activation.
+  void step_integer(const Node& node, int64_t item) {
+    centred_.resize(inputs_);
+    centre(node.input(kInput).data<int8_t>() + item * inputs_, inputs_, input_.zero_point,
+           centred_.data());
+    const int32_t* products = features_.product(node, centred_.data());
+    const int16_t* state = advance_state<int16_t>(
+        node, item, [&](int64_t i) { return saturate<int16_t>(into_state_(products[i])); });
+    const int16_t* weights = node.input(kTimeWeights).data<int16_t>();
+    const Tensor bias = node.input(kBias);
+    const int64_t span = filters_ / outputs_ * memory_;
+    int8_t* output = node.output().data<int8_t>() + item * outputs_;
+    for (int64_t i = 0; i < outputs_; ++i, state += span, weights += span) {
+      const int64_t sum =
+          std::inner_product(state, state + span, weights, bias ? bias.index_at(i) : 0);
+      output[i] = saturate<int8_t>(into_output_(sum) + output_.zero_point);
+    }
+  }
+
+  int64_t inputs_ = 0;
+  int64_t filters_ = 0;
+  int64_t memory_ = 0;
+  int64_t outputs_ = 0;
+  Matrix features_;
+  Coefficients time_weights_;
+  Quantization input_;
+  Quantization output_;
+  Multiplier into_state_;
+  Multiplier into_output_;
+  std::vector<float> responses_;
+  std::vector<int16_t> centred_;
+};
+
+}  // namespace
+
+extern const Operator kSvdf = {.create = make<Svdf>,
+                               .inputs = 5,
+                               .types = {kTfLiteFloat32, kTfLiteInt8},
+                               .optional_inputs = {3},
+                               .behaviour = Behaviour::kStateful,
+                               .note = "A float32 input may have 8-bit weights."};
+
+}  // namespace twite::ops
