@@ -29,7 +29,9 @@ bool any_output(const Node& node, Predicate predicate) {
 // Memory that the user or a delegate supplied stays as it is.
 bool runtime_allocates(Tensor tensor) {
   const TfLiteAllocationType allocation = tensor.raw().allocation_type;
-  return allocation == kTfLiteArenaRw || allocation == kTfLitePersistentRo;
+  // A resource handle starts as dynamic, but its size never changes.
+  return allocation == kTfLiteArenaRw || allocation == kTfLitePersistentRo ||
+         (allocation == kTfLiteDynamic && tensor.type() == kTfLiteResource);
 }
 
 // Files write an unknown rank as they do a scalar.
@@ -87,9 +89,9 @@ bool Instance::shapes_depend_on_data(const Node& node) const {
 }
 
 Timing Instance::choose_timing(const Node& node) const {
-  const auto is_dynamic = [](Tensor t) { return t.raw().allocation_type == kTfLiteDynamic; };
-  // The runtime makes a resource handle dynamic, but its size never changes.
-  const auto varies = [&](Tensor t) { return is_dynamic(t) && t.type() != kTfLiteResource; };
+  const auto varies = [](Tensor t) {
+    return t.raw().allocation_type == kTfLiteDynamic && !runtime_allocates(t);
+  };
   if (prepares_late_ || op_.behaviour == Behaviour::kSizedByEval ||
       op_.behaviour == Behaviour::kSelfManaged || any_output(node, varies)) {
     return Timing::kDynamic;

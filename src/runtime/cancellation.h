@@ -30,8 +30,15 @@ class Cancellation {
   void start_run() {
     requested_.store(false, std::memory_order_relaxed);
     stopped_by_callback_.store(false, std::memory_order_relaxed);
+    stopped_.store(false, std::memory_order_relaxed);
   }
-  bool should_stop() { return callback_says_stop() || requested_.load(std::memory_order_relaxed); }
+  bool should_stop() {
+    if (!callback_says_stop() && !requested_.load(std::memory_order_relaxed)) return false;
+    stopped_.store(true, std::memory_order_relaxed);
+    return true;
+  }
+  // Whether `should_stop` has said so in this run, perhaps deep inside a node that then failed.
+  bool has_stopped() const { return stopped_.load(std::memory_order_relaxed); }
   // What a run that was stopped returns.
   TfLiteStatus status() const {
     return stopped_by_callback_.load(std::memory_order_relaxed) ? kTfLiteError : kTfLiteCancelled;
@@ -41,6 +48,7 @@ class Cancellation {
   std::atomic<bool> enabled_ = false;
   std::atomic<bool> requested_ = false;
   std::atomic<bool> stopped_by_callback_ = false;
+  std::atomic<bool> stopped_ = false;
   void* data_ = nullptr;
   bool (*callback_)(void*) = nullptr;
 };

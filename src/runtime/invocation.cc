@@ -101,7 +101,8 @@ TfLiteStatus run_node(Graph& graph, int position) {
   if (status != kTfLiteOk) {
     graph.reporter.fail("Node number {} ({}) failed to invoke.", index,
                         operator_name(entry.second));
-    return status == kTfLiteCancelled ? environment.cancellation.status() : kTfLiteError;
+    const bool was_stopped = status == kTfLiteCancelled || environment.cancellation.has_stopped();
+    return was_stopped ? environment.cancellation.status() : kTfLiteError;
   }
   if (releases) release_dead_inputs(graph, position);
   return kTfLiteOk;

@@ -34,6 +34,8 @@ Result<tflite::Subgraph*> callable_subgraph(TfLiteContext* context, int subgraph
   return environment.subgraphs[subgraph_index].get();
 }
 
+bool is_ready(const tflite::Subgraph& subgraph) { return subgraph.graph().is_ready; }
+
 const char* operator_name(const TfLiteRegistration& registration) {
   const int code = registration.builtin_code;
   const bool is_named = code == kTfLiteBuiltinCustom || code == kTfLiteBuiltinDelegate;

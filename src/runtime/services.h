@@ -29,7 +29,8 @@ T& interpreter_state(TfLiteContext* context) {
   return *static_cast<T*>(find_or_create_state(context, kType));
 }
 
-// Whether the running Invoke should stop. A kernel that sees true returns kTfLiteCancelled.
+// Whether the running Invoke should stop. A kernel that sees true fails, and Invoke then
+// returns what a cancelled one does.
 bool is_cancelled(TfLiteContext* context);
 
 bool preserves_all_tensors(TfLiteContext* context);
@@ -41,6 +42,10 @@ tflite::Subgraph& subgraph_of(TfLiteContext* context);
 // index and for a subgraph that is among the kernel's own callers. Nesting that is too deep is
 // refused by the subgraph's AllocateTensors and Invoke.
 Result<tflite::Subgraph*> callable_subgraph(TfLiteContext* context, int subgraph_index);
+
+// Whether the subgraph can be invoked as it is. AllocateTensors would prepare one with a string or
+// a resource among its inputs again even so.
+bool is_ready(const tflite::Subgraph& subgraph);
 
 // The placeholder of a custom operator that the resolver lacks.
 bool is_unresolved(const TfLiteRegistration& registration);

@@ -1,4 +1,4 @@
-#include "ops/layout/axes.h"
+#include "ops/layout/checks.h"
 #include "ops/layout/strided_copy.h"
 #include "ops/operator.h"
 

@@ -5,16 +5,11 @@
 
 #include "ops/indexing/combine.h"
 #include "ops/indexing/locator.h"
+#include "ops/layout/checks.h"
 #include "ops/layout/copy_kernel.h"
 
 namespace twite::ops {
 namespace {
-
-Status expect_element(Tensor value, TfLiteType type, const char* role) {
-  TWITE_TRY(value.expect_type({type}, role));
-  TWITE_REQUIRE(value.size() == 1, "{} must be one element, but has shape {}", role, value.shape());
-  return {};
-}
 
 class ScatterNd final : public Kernel {
   Status prepare(const Node& node) override {

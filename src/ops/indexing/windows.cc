@@ -1,6 +1,6 @@
 #include "ops/indexing/windows.h"
 
-#include "ops/layout/axes.h"
+#include "ops/layout/checks.h"
 
 namespace twite::ops {
 namespace {

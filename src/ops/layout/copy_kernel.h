@@ -35,6 +35,8 @@ class CopyKernel : public Kernel {
 
   // The cell of kZero for the latest output.
   const std::byte* zero() const { return zero_.data(); }
+  // Makes that cell all zero bytes, whatever the output's zero point.
+  void ignore_zero_point() { zero_ = {}; }
 
  private:
   struct Step {

@@ -25,6 +25,7 @@ class MatrixDiag final : public CopyKernel {
     Shape shape = input;
     shape.push_back(input.back());
     TWITE_TRY(add_output(node, node.input(0).type(), shape));
+    ignore_zero_point();  // As LiteRT does.
     add_fill(kZero, View::dense(shape));
     add_copy(0, View::dense(input), diagonals_of(shape));
     return {};
@@ -49,7 +50,10 @@ class MatrixSetDiag final : public CopyKernel {
 
 }  // namespace
 
-extern const Operator kMatrixDiag = {.create = make<MatrixDiag>, .types = kCellTypes};
+extern const Operator kMatrixDiag = {
+    .create = make<MatrixDiag>,
+    .types = kCellTypes,
+    .note = "Off the diagonal, a quantized output holds the integer 0 and not its zero point."};
 extern const Operator kMatrixSetDiag = {
     .create = make<MatrixSetDiag>, .inputs = 2, .types = kCellTypes};
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "ops/dispatch.h"
+#include "ops/layout/checks.h"
 #include "ops/layout/copy_kernel.h"
 
 namespace twite::ops {
@@ -13,8 +14,7 @@ class Fill final : public CopyKernel {
   Status plan(const Node& node) override {
     TWITE_ASSIGN(const Shape shape, node.input(0).to_list("the shape"));
     const Tensor value = node.input(1);
-    TWITE_REQUIRE(value.size() == 1, "the value must be one element, but has shape {}",
-                  value.shape());
+    TWITE_TRY(expect_element(value, value.type(), "the value"));
     TWITE_TRY(add_output(node, value.type(), shape));
     add_fill(1, View::dense(shape));
     return {};

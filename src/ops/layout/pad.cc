@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/checked.h"
+#include "ops/layout/checks.h"
 #include "ops/layout/concatenation.h"
 
 namespace twite::ops {
@@ -13,9 +14,7 @@ namespace {
 
 Status check_fill_value(const Node& node, int position) {
   const Tensor value = node.input(position);
-  TWITE_TRY(value.expect_type({node.input(0).type()}, "the padding value"));
-  TWITE_REQUIRE(value.size() == 1, "the padding value must be one element, but has shape {}",
-                value.shape());
+  TWITE_TRY(expect_element(value, node.input(0).type(), "the padding value"));
   TWITE_REQUIRE(!Concatenation::requantizes(value, node.output()),
                 "the padding value must be quantized like the output");
   return {};

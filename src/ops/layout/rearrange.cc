@@ -1,7 +1,7 @@
 // Operators that reorder or repeat all the elements of their input.
 
 #include "base/checked.h"
-#include "ops/layout/axes.h"
+#include "ops/layout/checks.h"
 #include "ops/layout/view.h"
 
 namespace twite::ops {

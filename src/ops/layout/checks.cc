@@ -1,4 +1,4 @@
-#include "ops/layout/axes.h"
+#include "ops/layout/checks.h"
 
 namespace twite::ops {
 
@@ -12,6 +12,13 @@ Result<Shape> distinct_axes(const Shape& listed, int rank, const char* role) {
     axes.push_back(*axis);
   }
   return axes;
+}
+
+Status expect_element(Tensor tensor, TfLiteType type, const char* role) {
+  TWITE_TRY(tensor.expect_type({type}, role));
+  TWITE_REQUIRE(tensor.size() == 1, "{} must be one element, but has shape {}", role,
+                tensor.shape());
+  return {};
 }
 
 }  // namespace twite::ops

@@ -1,10 +1,15 @@
 #pragma once
 
-#include "base/shape.h"
+// Checks that the operators which move data have in common. `role` names the subject in errors.
+
+#include "ops/tensor.h"
 
 namespace twite::ops {
 
 // The listed axes counted from the front, after checking that none is out of range or named twice.
 Result<Shape> distinct_axes(const Shape& listed, int rank, const char* role);
+
+// One element of `type`, at any rank.
+Status expect_element(Tensor tensor, TfLiteType type, const char* role);
 
 }  // namespace twite::ops

@@ -1,0 +1,72 @@
+#include "ops/control/value.h"
+
+#include <cstring>
+
+#include "base/checked.h"
+
+namespace twite::ops {
+namespace {
+
+// A constant's buffer may be longer than its elements need.
+size_t content_bytes(Tensor tensor) {
+  const int bits = type_bits(tensor.type());
+  return bits == 0 ? tensor.raw().bytes : divide_up(tensor.size() * bits, 8);
+}
+
+Status make_room(Tensor tensor, size_t bytes) {
+  TWITE_REQUIRE(TfLiteTensorResizeMaybeCopy(bytes, &tensor.raw(), false) == kTfLiteOk,
+                "out of memory for a tensor of {} bytes", bytes);
+  return {};
+}
+
+Status copy_bytes(Tensor source, Tensor target, size_t bytes) {
+  if (bytes == 0) return {};
+  TWITE_REQUIRE(source.type() != kTfLiteVariant, "variant tensors are not supported");
+  TWITE_REQUIRE(source.bytes() && source.raw().bytes >= bytes, "the tensor '{}' has no value",
+                source.raw().name);
+  std::memcpy(target.bytes(), source.bytes(), bytes);
+  return {};
+}
+
+}  // namespace
+
+bool same_shape(Tensor a, Tensor b) { return TfLiteIntArrayEqual(a.raw().dims, b.raw().dims) != 0; }
+
+Status copy_contents(Tensor source, Tensor target, const char* role) {
+  TWITE_REQUIRE(source.type() == target.type(), "{} has type {}, but receives {}", role,
+                target.type(), source.type());
+  TWITE_REQUIRE(!target.is_constant(), "{} is a constant", role);
+  const size_t bytes = content_bytes(source);
+  if (type_bits(source.type()) == 0) TWITE_TRY(make_room(target, bytes));
+  TWITE_REQUIRE(target.raw().bytes == bytes && (bytes == 0 || target.bytes()),
+                "{} has the fixed shape {}, but receives shape {}", role, target.shape(),
+                source.shape());
+  return copy_bytes(source, target, bytes);
+}
+
+Status copy_to_output(Tensor source, const Node& node, int position) {
+  const Tensor output = node.output(position);
+  if (output.raw().allocation_type == kTfLiteDynamic &&
+      (output.bytes() == nullptr || !same_shape(source, output))) {
+    TWITE_TRY(resize(node.context(), output, source.shape()));
+  }
+  return copy_contents(source, output, "the output");
+}
+
+Status Value::assign(Tensor source) {
+  const Tensor copy(&tensor_);
+  is_assigned_ = false;
+  if (!same_shape(source, copy)) {
+    TfLiteIntArrayFree(tensor_.dims);
+    tensor_.dims = TfLiteIntArrayCopy(source.raw().dims);
+    TWITE_REQUIRE(tensor_.dims != nullptr, "out of memory");
+  }
+  tensor_.type = source.type();
+  const size_t bytes = content_bytes(source);
+  if (bytes != tensor_.bytes || copy.bytes() == nullptr) TWITE_TRY(make_room(copy, bytes));
+  TWITE_TRY(copy_bytes(source, copy, bytes));
+  is_assigned_ = true;
+  return {};
+}
+
+}  // namespace twite::ops
