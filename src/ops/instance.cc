@@ -89,8 +89,10 @@ bool Instance::shapes_depend_on_data(const Node& node) const {
 }
 
 Timing Instance::choose_timing(const Node& node) const {
-  const auto varies = [](Tensor t) {
-    return t.raw().allocation_type == kTfLiteDynamic && !runtime_allocates(t);
+  // Numbers that a pure operator writes have a fixed size, even if someone put them on the heap.
+  const auto varies = [&](Tensor t) {
+    const bool has_fixed_size = op_.behaviour == Behaviour::kPure && type_bits(t.type()) > 0;
+    return t.raw().allocation_type == kTfLiteDynamic && !runtime_allocates(t) && !has_fixed_size;
   };
   if (prepares_late_ || op_.behaviour == Behaviour::kSizedByEval ||
       op_.behaviour == Behaviour::kSelfManaged || any_output(node, varies)) {

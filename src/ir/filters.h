@@ -1,0 +1,32 @@
+#pragma once
+
+// From a node's weight and bias tensors to a Filter.
+
+#include "ir/primitives.h"
+
+namespace twite::ir {
+
+struct FilterSource {
+  ops::Tensor input;
+  ops::Tensor weights;
+  ops::Tensor bias;  // May be null.
+  int channel_axis = 0;
+  // Whether integer weights on a float input stay integers. Otherwise they are dequantized.
+  bool allows_hybrid = false;
+};
+
+// The weights in their stored order, dense and unpacked. The caller sets the filter's dimensions.
+Result<Filter> read_filter(const ops::Node& node, const FilterSource& source);
+
+// A filter that holds `view` of the weights of `filter`.
+Filter rearranged(const Filter& filter, const ops::View& view);
+
+// Output channels `first` to `first + count` alone.
+Filter some_outputs(const Filter& filter, int first, int count);
+
+// A transposed convolution, with the windows of the convolution that it transposes, gives each
+// output pixel only the taps of one phase: its position modulo the stride. This is the ordinary
+// filter that computes all phases at once, as channels [row phase, column phase, output].
+Filter with_phases_as_channels(const Filter& filter, int row_stride, int column_stride);
+
+}  // namespace twite::ir

@@ -1,0 +1,271 @@
+// Convolutions of every kind, and matrix products.
+
+#include <utility>
+
+#include "base/checked.h"
+#include "ir/filters.h"
+#include "ir/lowering.h"
+#include "ops/linear/kernels.h"
+
+namespace twite::ir {
+namespace {
+
+// Each group becomes a convolution of its own, which is no gain once they are many and tiny.
+constexpr int kMaxGroups = 64;
+// Depthwise sums of bytes are exact in float32 up to this many taps.
+constexpr int kMaxDepthwiseTaps = 256;
+// A device may copy the image with its padding, which options alone could make enormous.
+constexpr int64_t kMaxPaddedElements = int64_t{1} << 28;
+
+std::shared_ptr<const Filter> share(Filter filter) {
+  return std::make_shared<const Filter>(std::move(filter));
+}
+
+Status check_types(const NodeLowering& lowering, ops::Tensor input) {
+  TWITE_TRY(NodeLowering::expect_arithmetic(input));
+  const bool same_kind =
+      (input.type() == kTfLiteFloat32) == (lowering.node().output().type() == kTfLiteFloat32);
+  TWITE_REQUIRE(same_kind, "only one of the input and the output is quantized");
+  return {};
+}
+
+Status check_padded_size(const ops::Window& rows, const ops::Window& columns, int64_t channels) {
+  const auto reach = [](const ops::Window& w) {
+    return Checked(w.output) * w.stride + Checked(w.taps) * w.dilation;
+  };
+  TWITE_REQUIRE((reach(rows) * reach(columns) * channels).within(0, kMaxPaddedElements),
+                "the padded image is too large");
+  return {};
+}
+
+// For weights of rank 4.
+Result<Filter> read_image_filter(const NodeLowering& lowering, const FilterSource& source) {
+  TWITE_TRY(check_types(lowering, source.input));
+  TWITE_ASSIGN(Filter filter, read_filter(lowering.node(), source));
+  filter.outputs = source.weights.dim(0);
+  filter.rows = source.weights.dim(1);
+  filter.columns = source.weights.dim(2);
+  filter.inputs = source.weights.dim(3);
+  return filter;
+}
+
+Shape with_channels(Shape shape, int64_t channels) {
+  shape.back() = channels;
+  return shape;
+}
+
+ValueId swap_last_axes(NodeLowering& lowering, ValueId value) {
+  ops::View view = ops::View::dense(lowering[value].shape);
+  const int last = view.extents.rank() - 1;
+  std::swap(view.extents[last - 1], view.extents[last]);
+  std::swap(view.strides[last - 1], view.strides[last]);
+  return lowering.viewed(value, view.extents, view);
+}
+
+// The window over a transposed convolution's input that gives every phase of every output.
+ops::Window phase_window(const ops::Window& transposed, int taps) {
+  const int skipped = transposed.padding / transposed.stride;
+  const int64_t outputs =
+      divide_up(transposed.input + transposed.padding, transposed.stride) - skipped;
+  return {.input = transposed.output,
+          .output = static_cast<int>(outputs),
+          .taps = taps,
+          .padding = taps - 1 - skipped};
+}
+
+Status lower_transposed(NodeLowering& lowering, int input, const FilterSource& source,
+                        TfLiteFusedActivation activation) {
+  const auto& kernel = lowering.kernel<ops::ConvolutionKernel>();
+  const ops::Window& rows = kernel.rows();
+  const ops::Window& columns = kernel.columns();
+  TWITE_REQUIRE(rows.stride <= rows.taps && columns.stride <= columns.taps,
+                "the stride exceeds the filter");
+  TWITE_REQUIRE(rows.padding < rows.taps && columns.padding < columns.taps,
+                "the padding exceeds the filter");
+  TWITE_REQUIRE(rows.output == source.input.dim(1) && columns.output == source.input.dim(2),
+                "the output shape does not match the input");
+  TWITE_ASSIGN(const Finish finish, lowering.finish(activation));
+  TWITE_ASSIGN(const Filter stored, read_image_filter(lowering, source));
+  Conv conv{share(with_phases_as_channels(stored, rows.stride, columns.stride))};
+  conv.rows = phase_window(rows, conv.filter->rows);
+  conv.columns = phase_window(columns, conv.filter->columns);
+  TWITE_TRY(
+      check_padded_size(conv.rows, conv.columns, std::max(stored.inputs, conv.filter->outputs)));
+
+  const ValueId output = lowering.output();
+  const int64_t batch = source.input.dim(0);
+  const int64_t height = conv.rows.output;
+  const int64_t width = conv.columns.output;
+  const ValueId phases = lowering.temporary(output, {batch, height, width, conv.filter->outputs});
+  lowering.emit(conv, {lowering.input(input)}, phases, finish);
+
+  ops::View interleaved = ops::View::dense(
+      {batch, height, width, rows.stride, int64_t{columns.stride} * stored.outputs});
+  std::swap(interleaved.extents[2], interleaved.extents[3]);
+  std::swap(interleaved.strides[2], interleaved.strides[3]);
+  const Shape whole = {batch, height * rows.stride, width * columns.stride, stored.outputs};
+  ops::View cropped = ops::View::dense(whole);
+  cropped.narrow(1, rows.padding % rows.stride, rows.input)
+      .narrow(2, columns.padding % columns.stride, columns.input);
+  if (cropped.extents == whole) {
+    lowering.emit(View{interleaved}, {phases}, output);
+  } else {
+    lowering.emit(View{cropped}, {lowering.viewed(phases, whole, interleaved)}, output);
+  }
+  return {};
+}
+
+// The rows of `input`, of any shape, times a filter of one tap.
+void emit_rows_product(NodeLowering& lowering, ValueId input, Filter filter, const Finish& finish) {
+  if (lowering[input].channels() != filter.inputs || lowering[input].shape.rank() == 0) {
+    input = lowering.reshaped(input, {lowering[input].shape.size() / filter.inputs, filter.inputs});
+  }
+  const Shape shape = with_channels(lowering[input].shape, filter.outputs);
+  lowering.emit_shaped(shape, Conv{share(std::move(filter))}, {input}, lowering.output(), finish);
+}
+
+Status check_matmul_types(const NodeLowering& lowering) {
+  const ops::Tensor lhs = lowering.node().input(0);
+  const ops::Tensor rhs = lowering.node().input(1);
+  TWITE_REQUIRE(lhs.type() == rhs.type(), "a hybrid product's weights are batched or not constant");
+  TWITE_REQUIRE(rhs.raw().sparsity == nullptr, "sparse weights have a bias that is not constant");
+  return NodeLowering::expect_arithmetic(rhs);
+}
+
+}  // namespace
+
+Status convolution(NodeLowering& lowering) {
+  const ops::Node& node = lowering.node();
+  const auto& kernel = lowering.kernel<ops::ConvolutionKernel>();
+  const int groups = kernel.groups();
+  TWITE_REQUIRE(groups <= kMaxGroups, "it has {} groups", groups);
+  TWITE_TRY(check_padded_size(kernel.rows(), kernel.columns(), node.input(0).dim(3)));
+  TWITE_ASSIGN(const Finish finish, lowering.finish(node.params<TfLiteConvParams>().activation));
+  TWITE_ASSIGN(Filter filter,
+               read_image_filter(lowering, {node.input(0), node.input(1), node.input(2)}));
+  if (groups == 1) {
+    lowering.emit(Conv{share(std::move(filter)), kernel.rows(), kernel.columns()},
+                  {lowering.input()}, lowering.output(), finish);
+    return {};
+  }
+  const int outputs = filter.outputs / groups;
+  std::vector<ValueId> parts;
+  for (int group = 0; group < groups; ++group) {
+    ops::View slice = ops::View::dense(node.input(0).shape());
+    slice.narrow(3, int64_t{group} * filter.inputs, filter.inputs);
+    parts.push_back(
+        lowering.temporary(lowering.output(), with_channels(node.output().shape(), outputs)));
+    lowering.emit(Conv{share(some_outputs(filter, group * outputs, outputs)), kernel.rows(),
+                       kernel.columns()},
+                  {lowering.viewed(lowering.input(), slice.extents, slice)}, parts.back(), finish);
+  }
+  lowering.emit(Concat{3}, parts, lowering.output());
+  return {};
+}
+
+Status depthwise_convolution(NodeLowering& lowering) {
+  const ops::Node& node = lowering.node();
+  const auto& kernel = lowering.kernel<ops::ConvolutionKernel>();
+  TWITE_TRY(check_padded_size(kernel.rows(), kernel.columns(), node.output().dim(3)));
+  TWITE_ASSIGN(const Finish finish,
+               lowering.finish(node.params<TfLiteDepthwiseConvParams>().activation));
+  TWITE_ASSIGN(Filter filter,
+               read_image_filter(lowering, {node.input(0), node.input(1), node.input(2), 3}));
+  const int64_t taps = int64_t{filter.rows} * filter.columns;
+  TWITE_REQUIRE(filter.type == kTfLiteFloat32 || taps <= kMaxDepthwiseTaps, "it has {} taps", taps);
+
+  ValueId input = lowering.input();
+  const Value& image = lowering[input];
+  if (const int64_t multiplier = filter.inputs / image.channels(); multiplier > 1) {
+    const ops::View repeated = {0, {image.shape.size(), multiplier}, {1, 0}};
+    input = lowering.viewed(input, with_channels(image.shape, filter.inputs), repeated);
+  }
+  lowering.emit(Depthwise{share(std::move(filter)), kernel.rows(), kernel.columns()}, {input},
+                lowering.output(), finish);
+  return {};
+}
+
+Status transposed_convolution(NodeLowering& lowering) {
+  const ops::Node& node = lowering.node();
+  return lower_transposed(lowering, 2, {node.input(2), node.input(1), node.input(3)},
+                          node.params<TfLiteTransposeConvParams>().activation);
+}
+
+Status biased_transposed_convolution(NodeLowering& lowering) {
+  const ops::Node& node = lowering.node();
+  return lower_transposed(lowering, 0, {node.input(0), node.input(1), node.input(2)},
+                          kTfLiteActNone);
+}
+
+Status fully_connected(NodeLowering& lowering) {
+  const ops::Node& node = lowering.node();
+  const auto& params = node.params<TfLiteFullyConnectedParams>();
+  const ops::Tensor weights = node.input(1);
+  TWITE_REQUIRE(params.weights_format == kTfLiteFullyConnectedWeightsFormatDefault,
+                "the weights are shuffled");
+  TWITE_TRY(check_types(lowering, node.input(0)));
+  TWITE_ASSIGN(const Finish finish, lowering.finish(params.activation));
+  const int outputs = weights.dim(0);
+  const int inputs = weights.dim(1);
+  if (weights.is_constant() && (!node.input(2) || node.input(2).is_constant())) {
+    TWITE_ASSIGN(Filter filter,
+                 read_filter(node, {node.input(0), weights, node.input(2), 0, true}));
+    filter.outputs = outputs;
+    filter.inputs = inputs;
+    emit_rows_product(lowering, lowering.input(), std::move(filter), finish);
+    return {};
+  }
+
+  TWITE_TRY(check_matmul_types(lowering));
+  const Shape shape = {node.input(0).size() / inputs, outputs};
+  const std::vector<ValueId> factors = {lowering.reshaped(lowering.input(), {shape[0], inputs}),
+                                        lowering.input(1)};
+  if (!node.input(2)) {
+    lowering.emit_shaped(shape, MatMul{true}, factors, lowering.output(), finish);
+    return {};
+  }
+  TWITE_TRY(node.input(2).expect_type(kFloat32, "the bias"));
+  const ValueId product = lowering.temporary(lowering.output(), shape);
+  lowering.emit(MatMul{true}, factors, product);
+  lowering.emit_shaped(shape, Binary{kAdd},
+                       {product, lowering.reshaped(lowering.input(2), {outputs})},
+                       lowering.output(), finish);
+  return {};
+}
+
+Status batch_matmul(NodeLowering& lowering) {
+  const ops::Node& node = lowering.node();
+  const auto& params = node.params<TfLiteBatchMatMulParams>();
+  TWITE_TRY(check_types(lowering, node.input(0)));
+  TWITE_ASSIGN(const Finish finish, lowering.finish());
+  const ValueId lhs = params.adj_x ? swap_last_axes(lowering, lowering.input()) : lowering.input();
+  const ops::Tensor rhs = node.input(1);
+  const int matrix_axis = rhs.rank() - 2;
+
+  if (rhs.is_constant() && rhs.shape().size(0, matrix_axis) == 1) {
+    const int channel_axis = matrix_axis + (params.adj_y ? 0 : 1);
+    TWITE_ASSIGN(Filter filter,
+                 read_filter(node, {node.input(0), rhs, ops::Tensor(), channel_axis, true}));
+    filter.outputs = rhs.dim(channel_axis);
+    filter.inputs = static_cast<int>(lowering[lhs].channels());
+    if (!params.adj_y)
+      filter = rearranged(filter, {0, {filter.outputs, filter.inputs}, {1, filter.outputs}});
+    emit_rows_product(lowering, lhs, std::move(filter), finish);
+    return {};
+  }
+
+  TWITE_TRY(check_matmul_types(lowering));
+  const bool transposes = !params.adj_y && rhs.type() != kTfLiteFloat32;
+  std::vector<ValueId> factors = {
+      lhs, transposes ? swap_last_axes(lowering, lowering.input(1)) : lowering.input(1)};
+  for (ValueId& factor : factors) {
+    Shape shape = node.output().shape().slice(0, node.output().rank() - 2);
+    shape.append({lowering[factor].width(), lowering[factor].channels()});
+    TWITE_REQUIRE(shape.size() <= kMaxPaddedElements, "a factor is too large once broadcast");
+    factor = lowering.broadcast(factor, shape);
+  }
+  lowering.emit(MatMul{params.adj_y || transposes}, factors, lowering.output(), finish);
+  return {};
+}
+
+}  // namespace twite::ir

@@ -1,0 +1,144 @@
+#include "ir/lowering.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/log.h"
+
+namespace twite::ir {
+namespace {
+
+// Devices address the inside of a tensor with 32 bits, and may widen bytes to four times the size.
+constexpr int64_t kMaxElements = int64_t{1} << 28;
+
+// Gives each tensor of the subgraph one value.
+class Values {
+ public:
+  Values(Graph& graph, std::span<const int> external_tensors)
+      : graph_(graph), external_(external_tensors.begin(), external_tensors.end()) {}
+
+  std::vector<ValueId> of(TfLiteContext* context, const TfLiteIntArray* tensors) {
+    std::vector<ValueId> ids;
+    for (const int index : std::span(tensors->data, tensors->size)) {
+      ids.push_back(index == kTfLiteOptionalTensor
+                        ? kNone
+                        : find_or_add(ops::Tensor(&context->tensors[index]), index));
+    }
+    return ids;
+  }
+
+ private:
+  ValueId find_or_add(ops::Tensor tensor, int index) {
+    const auto [entry, is_new] = ids_.try_emplace(index);
+    if (!is_new) return entry->second;
+    const auto [scale, zero_point] = tensor.raw().params;
+    const bool in_arena = tensor.raw().allocation_type == kTfLiteArenaRw;
+    return entry->second = graph_.add_value({
+               .type = tensor.type(),
+               .shape = tensor.shape(),
+               .quantization =
+                   scale > 0 ? ops::Quantization{scale, zero_point} : ops::Quantization{},
+               .constant = tensor.is_constant() ? tensor.bytes() : nullptr,
+               .tensor = index,
+               .is_external = !in_arena || external_.contains(index),
+           });
+  }
+
+  Graph& graph_;
+  std::unordered_set<int> external_;
+  std::unordered_map<int, ValueId> ids_;
+};
+
+Status check_suitable(ops::Tensor tensor) {
+  if (!tensor) return {};
+  TWITE_REQUIRE(tensor.size() > 0, "a tensor is empty");
+  TWITE_REQUIRE(tensor.size() <= kMaxElements || tensor.is_constant(), "a tensor is too large");
+  // Fusion moves work past other nodes, which may write such a tensor.
+  TWITE_REQUIRE(!tensor.is_variable(), "a tensor is a variable");
+  return {};
+}
+
+Status try_lowering(const SourceNode& source, NodeLowering& lowering) {
+  TWITE_REQUIRE(source.lowering != plain, "it has no other");
+  const ops::Node& node = source.node;
+  for (int i = 0; i < node.input_count(); ++i) TWITE_TRY(check_suitable(node.input(i)));
+  for (int i = 0; i < node.output_count(); ++i) TWITE_TRY(check_suitable(node.output(i)));
+  return source.lowering(lowering);
+}
+
+}  // namespace
+
+Graph lower(std::span<const SourceNode> nodes, std::span<const int> external_tensors) {
+  Graph graph;
+  Values values(graph, external_tensors);
+  for (const SourceNode& source : nodes) {
+    if (source.instance->timing() == ops::Timing::kFolded) continue;
+    std::vector<ValueId> inputs = values.of(source.node.context(), source.node.raw().inputs);
+    std::vector<ValueId> outputs = values.of(source.node.context(), source.node.raw().outputs);
+    NodeLowering lowering(graph, source, inputs, outputs);
+    if (const Status status = try_lowering(source, lowering); status.ok()) {
+      for (Node& node : lowering.take_nodes()) graph.add_node(std::move(node));
+    } else {
+      log_info("node {} ({}) runs on its plain kernel: {}", source.index, source.name,
+               status.message());
+      std::erase(inputs, kNone);
+      graph.add_node({.op = Plain{source.instance, source.node},
+                      .inputs = inputs,
+                      .outputs = outputs,
+                      .sources = {source.index}});
+    }
+  }
+  return graph;
+}
+
+Status NodeLowering::expect_arithmetic(ops::Tensor tensor) {
+  TWITE_TRY(tensor.expect_type(kFloat32 | kQuantized8, "a tensor"));
+  if (tensor.type() == kTfLiteFloat32) return {};
+  return ops::quantization_of(tensor, "a tensor").status();
+}
+
+Result<Finish> NodeLowering::finish(TfLiteFusedActivation activation) const {
+  const ops::Tensor output = node().output();
+  TWITE_TRY(expect_arithmetic(output));
+  Finish finish;
+  TWITE_ASSIGN(finish.clamp, ops::clamp_for(activation));
+  if (output.type() != kTfLiteFloat32) {
+    TWITE_ASSIGN(finish.rounding, ops::rounding_into(output, activation));
+  }
+  return finish;
+}
+
+ValueId NodeLowering::temporary(ValueId like, const Shape& shape) {
+  return graph_.add_value(
+      {.type = graph_[like].type, .shape = shape, .quantization = graph_[like].quantization});
+}
+
+void NodeLowering::emit(Primitive op, std::vector<ValueId> inputs, ValueId output,
+                        const Finish& finish) {
+  nodes_.push_back({std::move(op), std::move(inputs), {output}, finish, {source_.index}});
+}
+
+void NodeLowering::emit_shaped(const Shape& shape, Primitive op, std::vector<ValueId> inputs,
+                               ValueId output, const Finish& finish) {
+  const ValueId result = graph_[output].shape == shape ? output : temporary(output, shape);
+  emit(std::move(op), std::move(inputs), result, finish);
+  if (result != output) emit(View{ops::View::dense(shape)}, {result}, output);
+}
+
+ValueId NodeLowering::viewed(ValueId value, const Shape& shape, const ops::View& view) {
+  const ValueId result = temporary(value, shape);
+  emit(View{view}, {value}, result);
+  return result;
+}
+
+ValueId NodeLowering::reshaped(ValueId value, const Shape& shape) {
+  return graph_[value].shape == shape ? value : viewed(value, shape, ops::View::dense(shape));
+}
+
+ValueId NodeLowering::broadcast(ValueId value, const Shape& shape) {
+  const Shape& own = graph_[value].shape;
+  return own == shape ? value : viewed(value, shape, {0, shape, broadcast_strides(own, shape)});
+}
+
+}  // namespace twite::ir
