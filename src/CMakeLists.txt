@@ -6,13 +6,12 @@ set(TWITE_LAYERS base model runtime ops ir cpu api)
 set(below twite_headers Threads::Threads)
 foreach(layer IN LISTS TWITE_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
+  if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(FILTER sources EXCLUDE REGEX "/kernels/x86/")
+  endif()
   set(view ${PROJECT_BINARY_DIR}/layers/${layer})
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${layer} ${view}/${layer} SYMBOLIC)
-  if(NOT sources)
-    include_directories(${view})
-    continue()
-  endif()
 
   add_library(twite_${layer} OBJECT ${sources})
   target_include_directories(twite_${layer} PUBLIC ${view})
@@ -24,6 +23,15 @@ endforeach()
 # It changes no value, and lets GCC vectorize the plain kernels' loops that select among floats.
 target_compile_options(twite_ops PRIVATE -fno-trapping-math)
 
+# Only these files may use an instruction set, which is then chosen at run time.
+set(avx2 -mavx2 -mfma -mbmi2)
+set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+set(avx512_vnni ${avx512} -mavx512vnni)
+foreach(set avx2 avx512 avx512_vnni)
+  set_source_files_properties(cpu/kernels/x86/${set}.cc PROPERTIES COMPILE_OPTIONS "${${set}}")
+endforeach()
+
+target_include_directories(twite_cpu SYSTEM PRIVATE ${TWITE_XXHASH_INCLUDE})
 target_include_directories(twite_ops SYSTEM PUBLIC ${TWITE_FARMHASH_INCLUDE})
 list(APPEND objects ${TWITE_FARMHASH_CODE})
 

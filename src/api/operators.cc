@@ -4,12 +4,13 @@
 #include "cpu/registration.h"
 #include "tensorflow/lite/kernels/builtin_op_kernels.h"
 
-#define TWITE_REGISTER(space, name, definition, lowering)                           \
-  namespace twite::ops {                                                            \
-  extern const Operator definition;                                                 \
-  }                                                                                 \
-  TfLiteRegistration* tflite::ops::space::Register_##name() {                       \
-    return twite::cpu::registration<twite::ops::definition, twite::ir::lowering>(); \
+#define TWITE_REGISTER(space, name, definition, lowering)                \
+  namespace twite::ops {                                                 \
+  extern const Operator definition;                                      \
+  }                                                                      \
+  TfLiteRegistration* tflite::ops::space::Register_##name() {            \
+    using namespace twite::ir;                                           \
+    return twite::cpu::registration<twite::ops::definition, lowering>(); \
   }
 
 #define TWITE_BUILTIN(name, definition, min_version, max_version, lowering) \

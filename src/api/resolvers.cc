@@ -1,5 +1,6 @@
 #include <initializer_list>
 
+#include "cpu/delegate.h"
 #include "cpu/registration.h"
 #include "tensorflow/lite/create_op_resolver.h"
 #include "tensorflow/lite/kernels/builtin_op_kernels.h"
@@ -34,10 +35,17 @@ void add(MutableOpResolver& resolver, const Entry& entry, const TfLiteRegistrati
   }
 }
 
+std::unique_ptr<TfLiteDelegate, void (*)(TfLiteDelegate*)> create_cpu_delegate(
+    TfLiteContext* context) {
+  return {new twite::cpu::Delegate({.threads = context ? context->recommended_num_threads : 1}),
+          [](TfLiteDelegate* delegate) { delete static_cast<twite::cpu::Delegate*>(delegate); }};
+}
+
 }  // namespace
 
 BuiltinOpResolver::BuiltinOpResolver() {
   for (const Entry& entry : kEntries) add(*this, entry, *entry.registration());
+  delegate_creators_.emplace_back(create_cpu_delegate);
   may_directly_contain_user_defined_ops_ = false;
 }
 

@@ -10,6 +10,8 @@ class ThreadPool;
 
 namespace twite::cpu {
 
+struct Kernels;
+
 // The default delegate, which stands where XNNPACK does. It takes every built-in node whose shapes
 // do not depend on data, and compiles each group of them into one program.
 class Delegate : public TfLiteDelegate {
@@ -18,6 +20,8 @@ class Delegate : public TfLiteDelegate {
     int threads = 1;
     // Without it, the delegate asks for static shapes and is applied anew after a resize.
     bool allow_resize = true;
+    // Null chooses the best that the processor and TWITE_MAX_ISA allow.
+    const Kernels* kernels = nullptr;
   };
 
   explicit Delegate(const Options& options);
@@ -25,10 +29,12 @@ class Delegate : public TfLiteDelegate {
   Delegate(const Delegate&) = delete;
   Delegate& operator=(const Delegate&) = delete;
 
+  const Kernels& kernels() const { return kernels_; }
   // Null with one thread.
   ThreadPool* pool() const { return pool_.get(); }
 
  private:
+  const Kernels& kernels_;
   std::unique_ptr<ThreadPool> pool_;
 };
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/denormals.h"
 #include "runtime/buffer_handles.h"
 #include "runtime/delegate_calls.h"
-#include "runtime/denormals.h"
 #include "runtime/kernel_calls.h"
 #include "runtime/preparation.h"
 #include "tensorflow/lite/builtin_ops.h"

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+namespace twite {
+
+// The cores that this thread's affinity lets it run on.
+int available_cores();
+
+// The size of one core's second-level cache, or a cautious guess.
+int64_t level2_cache_bytes();
+
+}  // namespace twite

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <thread>
+#include <vector>
+
+namespace twite {
+
+// Runs the tasks of one job at a time on the calling thread and some workers.
+//
+// Each thread starts on its own consecutive share of the tasks, so that it meets the same data from
+// one job to the next, and then takes from the far end of the others' shares. The caller waits for
+// tasks and never for workers: one that is asleep, preempted, or lost in a fork delays nothing.
+class ThreadPool {
+ public:
+  // `threads` counts the caller, and is capped by the cores at hand.
+  explicit ThreadPool(int threads);
+  ~ThreadPool();
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  int threads() const { return static_cast<int>(shares_.size()); }
+
+  // Calls `function(task, thread)` for each task below `count`, and returns when all are done. The
+  // caller is thread 0. If the pool is busy with another caller's job, this one runs alone.
+  template <class Function>
+  void run(int count, const Function& function) {
+    run(count, {&function, [](const void* f, int task, int thread) {
+                  (*static_cast<const Function*>(f))(task, thread);
+                }});
+  }
+
+ private:
+  struct Job {
+    const void* function;
+    void (*call)(const void* function, int task, int thread);
+  };
+  // The tasks that are left: the first in the low half, and the end in the high half.
+  struct alignas(64) Share {
+    std::atomic<uint64_t> tasks{0};
+  };
+
+  void run(int count, Job job);
+  void start_workers();
+  void work(int thread);
+  void take_tasks(int thread);
+  bool await_tasks(int thread);
+
+  std::vector<Share> shares_;
+  std::vector<std::thread> workers_;
+  pid_t workers_process_ = 0;
+  std::atomic<bool> is_busy_{false};
+  // A thread reads the job only while it holds one of its tasks.
+  alignas(64) Job job_{};
+  std::atomic<int> unfinished_{0};
+  alignas(64) std::atomic<int> sleepers_{0};
+  std::atomic<int> wake_calls_{0};
+  std::atomic<bool> is_stopping_{false};
+};
+
+}  // namespace twite

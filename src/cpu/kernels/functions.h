@@ -1,0 +1,108 @@
+#pragma once
+
+// Functions of a vector of floats, within a few units in the last place. NaN gives NaN.
+
+#include "cpu/kernels/simd.h"
+
+namespace twite::cpu {
+namespace {
+
+template <class Isa>
+struct Functions {
+  using F = typename Isa::Floats;
+  using Ints = typename Isa::Ints;
+  using Words = typename Isa::Words;
+
+  TWITE_INLINE static F all(float value) { return splat<F>(value); }
+  TWITE_INLINE static F within(F x, float low, float high) {
+    return Isa::min(all(high), Isa::max(all(low), x));
+  }
+  // The coefficients run from the constant term up.
+  template <class... Rest>
+  TWITE_INLINE static F polynomial(F x, float first, Rest... rest) {
+    if constexpr (sizeof...(rest) == 0) {
+      return all(first);
+    } else {
+      return Isa::fma(polynomial(x, rest...), x, all(first));
+    }
+  }
+
+  // e^x = 2 * half_power * (1 + excess). Halving keeps the power finite wherever e^x is, and makes
+  // it zero where e^x is about to underflow.
+  struct Exponential {
+    F half_power;
+    F excess;
+  };
+  TWITE_INLINE static Exponential exponential(F x) {
+    constexpr float kBiasedRounder = 0x1.8p23F + 126;
+    const F biased = Isa::fma(x, all(1.44269504F), all(kBiasedRounder));
+    const F n = biased - kBiasedRounder;
+    const F r = Isa::fma(n, all(-1.42860677e-6F), Isa::fma(n, all(-0.693145752F), x));
+    const F tail = polynomial(r, 0.5F, 0.166665778F, 0.0416665562F, 0.00836317987F, 0.00139261761F);
+    return {as<F>(as<Words>(biased) << 23), Isa::fma(tail, r * r, r)};
+  }
+  // For x from -87.5 to 89.
+  TWITE_INLINE static F exp_in_range(F x) {
+    const Exponential e = exponential(x);
+    return Isa::fma(e.excess, all(2), all(2)) * e.half_power;
+  }
+  TWITE_INLINE static F exp(F x) { return exp_in_range(within(x, -87.5F, 89)); }
+  TWITE_INLINE static F expm1(F x) {
+    const Exponential e = exponential(within(x, -20, 20));
+    const F power = e.half_power + e.half_power;
+    return Isa::fma(e.excess, power, power - 1);
+  }
+
+  // The mantissa is brought within a factor of root two of 1, where the series of atanh is short.
+  TWITE_INLINE static F log(F x) {
+    const Ints exponent = as<Ints>(as<Words>(x) - 0x3F3504F3) >> 23;
+    const F mantissa = as<F>(as<Words>(x) - (as<Words>(exponent) << 23));
+    const F s = (mantissa - 1) / (mantissa + 1);
+    const F series = s * polynomial(s * s, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9);
+    const F finite = Isa::fma(to_floats<Isa>(exponent), all(0.693147181F), series);
+    const F special = x == 0 ? all(-__builtin_inff()) : x < 0 ? all(__builtin_nanf("")) : x;
+    return x > 0 && x < __builtin_inff() ? finite : special;
+  }
+
+  TWITE_INLINE static F identity(F x) { return x; }
+  TWITE_INLINE static F abs(F x) { return as<F>(as<Words>(x) & 0x7FFFFFFF); }
+  TWITE_INLINE static F negate(F x) { return -x; }
+  TWITE_INLINE static F sqrt(F x) { return Isa::sqrt(x); }
+  TWITE_INLINE static F rsqrt(F x) { return 1 / Isa::sqrt(x); }
+  TWITE_INLINE static F logistic(F x) {
+    return Isa::reciprocal(1 + exp_in_range(within(-x, -87.5F, 88)));
+  }
+  TWITE_INLINE static F silu(F x) { return x * logistic(x); }
+  TWITE_INLINE static F tanh(F x) {
+    const F e = expm1(x + x);
+    return e / (e + 2);
+  }
+  TWITE_INLINE static F elu(F x) { return x < 0 ? expm1(x) : x; }
+  TWITE_INLINE static F hard_swish(F x) {
+    return x * within(Isa::fma(x, all(1.0F / 6), all(0.5F)), 0, 1);
+  }
+  // The normal distribution's tail is formula 26.2.17 of Abramowitz and Stegun: within 7.5e-8.
+  TWITE_INLINE static F gelu(F x) {
+    const F distance = Isa::min(all(13.22F), abs(x));
+    const F t = Isa::reciprocal(Isa::fma(distance, all(0.2316419F), all(1)));
+    const F tail =
+        t * polynomial(t, 0.127414796F, -0.142248368F, 0.710706871F, -0.726576013F, 0.530702714F) *
+        exp_in_range(distance * distance * -0.5F);
+    return x * (x > 0 ? 1 - tail : tail);
+  }
+  TWITE_INLINE static F gelu_tanh(F x) {
+    return x * logistic(x * polynomial(x * x, 1.59576912F, 0.0713548163F));
+  }
+
+  TWITE_INLINE static F add(F a, F b) { return a + b; }
+  TWITE_INLINE static F subtract(F a, F b) { return a - b; }
+  TWITE_INLINE static F multiply(F a, F b) { return a * b; }
+  TWITE_INLINE static F divide(F a, F b) { return a / b; }
+  TWITE_INLINE static F minimum(F a, F b) { return Isa::min(a, b); }
+  TWITE_INLINE static F maximum(F a, F b) { return Isa::max(a, b); }
+  TWITE_INLINE static F squared_difference(F a, F b) { return (a - b) * (a - b); }
+  TWITE_INLINE static F prelu(F x, F slope) { return x >= 0 ? x : x * slope; }
+};
+
+}  // namespace
+}  // namespace twite::cpu

@@ -1,0 +1,234 @@
+#pragma once
+
+// The microkernels, as a table of functions for each instruction set. They know only pointers and
+// strides, which are in bytes. Any of them may read up to kOverread bytes past the end of a row,
+// and none writes past one unless it says so.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace twite::cpu {
+
+inline constexpr int kOverread = 64;
+inline constexpr int kMaxPanelVectors = 4;
+inline constexpr int32_t kMaxArgMaxLength = (1 << 23) - 1;
+
+template <class Byte>
+struct Strided {
+  Byte* data = nullptr;
+  int64_t stride = 0;
+};
+using Source = Strided<const std::byte>;
+using Target = Strided<std::byte>;
+
+// How to read a byte of an int8 or uint8 tensor: (byte ^ flip) - zero_point, times the scale.
+struct ByteFormat {
+  int32_t flip = 0;        // 0x80 for int8, which makes it a uint8.
+  int32_t zero_point = 0;  // After the flip.
+  float scale = 1;
+};
+
+// The last thing done to a result. A float is clamped. A byte is multiplied, clamped, rounded and
+// offset, as by ops::Rounding, whose bounds are given here without the zero point.
+struct Finish {
+  float min = 0;
+  float max = 0;
+  float multiplier = 1;
+  int32_t zero_point = 0;
+};
+
+// The operands of a matrix product. Each step of its inner loop takes a 32-bit word of the left
+// operand, and one word for each column from a panel of the right.
+enum class Operands : uint8_t {
+  kFloat,        // One float32.
+  kPairs,        // Two int16.
+  kNarrowPairs,  // Two int16, with the weights stored as int8 and widened as they are loaded.
+  kQuads,        // Four uint8, and four int8 weights.
+};
+inline constexpr int kOperandKinds = 4;
+
+struct GemmArgs {
+  // Row r is the concatenation of the segments at lhs + row_offsets[r] + segment_offsets[s].
+  const std::byte* lhs;
+  const int32_t* row_offsets;
+  const int32_t* segment_offsets;
+  int segments;
+  int steps;  // In each segment.
+  const std::byte* panel;
+  // Fetched into the second-level cache meanwhile, so that the next panel does not wait for memory.
+  const std::byte* upcoming;
+  int64_t upcoming_bytes;
+  const void* bias;  // float32 or int32, like the sums.
+  // One for each column, in place of the finish's. If null, integer sums are stored as they are.
+  const float* multipliers;
+  Finish finish;
+  Target out;
+  int rows;
+  int columns;
+};
+
+struct Gemm {
+  void (*run)(const GemmArgs&) = nullptr;
+  int tile_rows = 0;
+};
+
+// How a window slides along a row.
+struct Slide {
+  int input;
+  int output;
+  int taps;
+  int stride;
+  int dilation;
+  int padding;
+};
+
+// One output row of a depthwise convolution or a pool.
+struct WindowArgs {
+  const std::byte* const* rows;  // The input rows under the window, without those in the padding.
+  int row_count;
+  int64_t pixel_stride;
+  Slide slide;
+  int channels;
+  ByteFormat format;
+  Finish finish;
+  Target out;
+};
+
+// In float32 for bytes too: sums of up to kMaxByteTaps products are exact in it.
+struct DepthwiseFilter {
+  const float* weights;   // [channel vector][tap][lane], from the first row in `WindowArgs::rows`.
+  int64_t vector_stride;  // In floats.
+  const void* bias;
+  const float* multipliers;
+};
+inline constexpr int kMaxByteTaps = 256;
+
+// One output row of a bilinear resize.
+struct Sample {
+  int32_t low;
+  int32_t high;
+  float fraction;
+};
+struct ResizeArgs {
+  const std::byte* top;
+  const std::byte* bottom;
+  float fraction;
+  int64_t pixel_stride;
+  const Sample* columns;
+  int width;
+  int channels;
+  ByteFormat format;
+  Target out;
+};
+
+// Winograd's transform of one row of tiles, between the image and [tile][position][channel].
+struct WinogradArgs {
+  std::byte* image;
+  int64_t row_stride;
+  int64_t pixel_stride;
+  std::byte* tiles;
+  int64_t tile_stride;
+  int64_t position_stride;
+  int channels;
+  // In output pixels. The last tile may be cut off by either.
+  int width;
+  int height;
+  // Of the output transform only.
+  const void* bias;
+  const float* multipliers;
+  Finish finish;
+};
+struct Winograd {
+  void (*input)(const WinogradArgs&);  // Writes whole vectors.
+  void (*output)(const WinogradArgs&);
+};
+
+struct MapOperand {
+  Source rows;
+  bool splat = false;  // One element stands for its whole row.
+  ByteFormat format;
+};
+
+// An elementwise function over a block. The output may be either operand.
+struct MapArgs {
+  MapOperand a;
+  MapOperand b;
+  const uint8_t* table;
+  Finish finish;
+  Target out;
+  int64_t rows;
+  int64_t columns;
+};
+using Map = void (*)(const MapArgs&);
+
+// A function of whole rows.
+struct RowArgs {
+  Source in;
+  Target out;
+  int64_t rows;
+  int64_t columns;
+  float parameter;
+  ByteFormat format;
+  int64_t index_bytes;
+};
+using RowFunction = void (*)(const RowArgs&);
+
+// Turns the integer sums of one row of a hybrid product into floats, in place.
+struct RescaleArgs {
+  std::byte* row;
+  int columns;
+  float row_scale;
+  int32_t row_offset;  // What each activation was too high by.
+  const int32_t* weight_sums;
+  const float* weight_scales;
+  const float* bias;
+  Finish finish;
+};
+
+template <class Function>
+struct ByElement {
+  Function floats;
+  Function bytes;
+
+  Function operator[](bool is_bytes) const { return is_bytes ? bytes : floats; }
+};
+
+struct Kernels {
+  const char* name;
+  int lanes;  // The 32-bit elements in a vector.
+
+  // By operands, then by the panel's width in vectors, less one. Null where there is none.
+  std::array<std::array<Gemm, kMaxPanelVectors>, kOperandKinds> gemm;
+  // From bytes to the left operand of a product. They write whole vectors.
+  RowFunction to_pairs, to_quads;
+  void (*rescale)(const RescaleArgs&);
+  Winograd winograd_2x2, winograd_4x4, winograd_pairs_2x2;
+
+  ByElement<void (*)(const WindowArgs&, const DepthwiseFilter&)> depthwise;
+  // Each output pixel has a multiplier, by which an average allows for the taps outside.
+  ByElement<void (*)(const WindowArgs&, const float* multipliers)> sum_pool;
+  ByElement<void (*)(const WindowArgs&)> max_pool;
+  ByElement<void (*)(const ResizeArgs&)> resize;
+
+  ByElement<Map> add, subtract, multiply, divide, minimum, maximum, squared_difference, prelu;
+  Map clamp, abs, negate, sqrt, rsqrt, exp, log, logistic, tanh, silu, elu, gelu, gelu_tanh,
+      hard_swish;
+  Map quantize, dequantize, lookup, copy;
+
+  RowFunction softmax;             // The parameter is beta.
+  RowFunction normalize;           // The parameter is added to the variance.
+  RowFunction sum;                 // The parameter multiplies it.
+  RowFunction range;               // Two floats: the least and the greatest of the row and zero.
+  ByElement<RowFunction> arg_max;  // One index for each row, of `index_bytes`.
+
+  bool has(Operands kind) const { return gemm[static_cast<size_t>(kind)][0].run != nullptr; }
+};
+
+// Each is compiled for its own instruction set, and may be called only where that exists.
+Kernels portable_kernels();
+Kernels avx2_kernels();
+Kernels avx512_kernels();
+Kernels avx512_vnni_kernels();
+
+}  // namespace twite::cpu

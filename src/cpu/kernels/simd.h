@@ -1,0 +1,202 @@
+#pragma once
+
+// What all kernels build on. A kernel is a template over an `Isa`: a struct of vector types and the
+// few operations that the compiler's generic vectors cannot express well.
+//
+// These headers are compiled once for each instruction set. All they define has internal linkage,
+// or the linker could hand one set's code to a processor that lacks it.
+
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "cpu/kernels/kernels.h"
+
+#define TWITE_INLINE [[gnu::always_inline]] inline
+#define TWITE_INLINE_LAMBDA __attribute__((always_inline))
+#define TWITE_UNROLL _Pragma("GCC unroll 32")
+
+namespace twite::cpu {
+namespace {
+
+template <class T, int Lanes>
+struct VectorOf {
+  using Type [[gnu::vector_size(sizeof(T) * Lanes)]] = T;
+};
+template <class T, int Lanes>
+using Vector = typename VectorOf<T, Lanes>::Type;
+
+// The base of an `Isa`. Integer sums use `Words`, whose overflow wraps around.
+template <int Lanes>
+struct Vectors {
+  static constexpr int kLanes = Lanes;
+  using Floats = Vector<float, Lanes>;
+  using Ints = Vector<int32_t, Lanes>;
+  using Words = Vector<uint32_t, Lanes>;
+  using Shorts = Vector<int16_t, 2 * Lanes>;
+  using Bytes = Vector<uint8_t, 4 * Lanes>;
+};
+
+template <class T>
+TWITE_INLINE T least(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class V>
+TWITE_INLINE V load(const void* from) {
+  V value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class V>
+TWITE_INLINE void store(void* to, V value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+template <class V, class T>
+TWITE_INLINE V splat(T value) {
+  return static_cast<std::remove_cvref_t<decltype(V{}[0])>>(value) - V{};
+}
+
+template <class To, class From>
+TWITE_INLINE To as(From value) {
+  return __builtin_bit_cast(To, value);
+}
+
+template <int First, class V, int... Lane>
+TWITE_INLINE auto part(V value, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return __builtin_shufflevector(value, value, (First + Lane)...);
+}
+template <int Half, class V>
+TWITE_INLINE auto half(V value) {
+  constexpr int kCount = sizeof(V) / sizeof(value[0]) / 2;
+  return part<Half * kCount>(value, std::make_integer_sequence<int, kCount>());
+}
+
+// Combines all lanes into one, by halves.
+template <class V, class Combine>
+TWITE_INLINE auto fold(V value, Combine combine) {
+  if constexpr (sizeof(V) == 2 * sizeof(value[0])) {
+    return combine(value[0], value[1]);
+  } else {
+    return fold(combine(half<0>(value), half<1>(value)), combine);
+  }
+}
+
+// Stores the first `count` lanes, fewer than all, for instruction sets without cheap masks.
+template <class V>
+TWITE_INLINE void store_by_halves(std::byte* to, V value, int count) {
+  constexpr int kHalf = sizeof(V) / sizeof(value[0]) / 2;
+  if constexpr (kHalf == 1) {
+    if (count & 1) store(to, value[0]);
+  } else {
+    auto rest = half<0>(value);
+    if (count & kHalf) {
+      store(to, rest);
+      to += sizeof rest;
+      rest = half<1>(value);
+    }
+    store_by_halves(to, rest, count);
+  }
+}
+
+// The same for bytes that are packed into an integer, of which there are `Lanes` in all.
+template <int Lanes>
+TWITE_INLINE void store_packed(std::byte* to, uint64_t bytes, int count) {
+  if (count == Lanes) {
+    std::memcpy(to, &bytes, Lanes);
+  } else {
+    for (int i = 0; i < count; ++i, bytes >>= 8) to[i] = static_cast<std::byte>(bytes);
+  }
+}
+
+template <class Isa>
+TWITE_INLINE typename Isa::Ints lane_numbers() {
+  static constexpr int32_t kNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return load<typename Isa::Ints>(kNumbers);
+}
+
+template <class Isa, class V>
+TWITE_INLINE typename Isa::Floats to_floats(V integers) {
+  return __builtin_convertvector(as<typename Isa::Ints>(integers), typename Isa::Floats);
+}
+
+// Calls `body(first, count)` for each vector of a row. `count` is a constant for the whole ones.
+template <int Lanes, class Body>
+TWITE_INLINE void for_vectors(int64_t length, Body body) {
+  int64_t first = 0;
+  for (; first + Lanes <= length; first += Lanes) body(first, Lanes);
+  if (first < length) body(first, static_cast<int>(length - first));
+}
+
+// Reading and writing the elements of a tensor as floats, so that one kernel serves both kinds.
+template <class Isa>
+struct FloatElements {
+  using Floats = typename Isa::Floats;
+  static constexpr int kSize = 4;
+
+  struct Reader {
+    explicit Reader(const ByteFormat& /*format*/) {}
+    TWITE_INLINE Floats centred(const std::byte* from) const { return load<Floats>(from); }
+    TWITE_INLINE Floats real(const std::byte* from) const { return load<Floats>(from); }
+  };
+
+  struct Writer {
+    explicit Writer(const Finish& finish)
+        : min(splat<Floats>(finish.min)), max(splat<Floats>(finish.max)) {}
+    // NaN passes through.
+    TWITE_INLINE void scaled(std::byte* to, Floats value, int count) const {
+      Isa::store_floats(to, Isa::min(max, Isa::max(min, value)), count);
+    }
+    TWITE_INLINE void real(std::byte* to, Floats value, int count) const {
+      scaled(to, value, count);
+    }
+
+    Floats min, max;
+  };
+};
+
+template <class Isa>
+struct ByteElements {
+  using Floats = typename Isa::Floats;
+  using Ints = typename Isa::Ints;
+  static constexpr int kSize = 1;
+
+  // A byte laid into the low bits of 2^23 is that float plus the byte, so one exclusive-or does
+  // both the flip and the conversion.
+  struct Reader {
+    explicit Reader(const ByteFormat& format)
+        : pattern(splat<Ints>(0x4B000000 | format.flip)),
+          origin(splat<Floats>(0x1p23F + static_cast<float>(format.zero_point))),
+          scale(splat<Floats>(format.scale)) {}
+    TWITE_INLINE Floats centred(const std::byte* from) const {
+      return as<Floats>(Isa::load_bytes(from) ^ pattern) - origin;
+    }
+    TWITE_INLINE Floats real(const std::byte* from) const { return centred(from) * scale; }
+
+    Ints pattern;
+    Floats origin, scale;
+  };
+
+  struct Writer {
+    explicit Writer(const Finish& finish)
+        : min(splat<Floats>(finish.min)),
+          max(splat<Floats>(finish.max)),
+          multiplier(splat<Floats>(finish.multiplier)),
+          zero_point(splat<Ints>(finish.zero_point)) {}
+    // For a value that is already multiplied. NaN gives the minimum.
+    TWITE_INLINE void scaled(std::byte* to, Floats value, int count) const {
+      Isa::store_bytes(to, Isa::round(Isa::min(Isa::max(value, min), max)) + zero_point, count);
+    }
+    TWITE_INLINE void real(std::byte* to, Floats value, int count) const {
+      scaled(to, value * multiplier, count);
+    }
+
+    Floats min, max, multiplier;
+    Ints zero_point;
+  };
+};
+
+}  // namespace
+}  // namespace twite::cpu

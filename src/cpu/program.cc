@@ -1,0 +1,129 @@
+#include "cpu/program.h"
+
+#include <algorithm>
+
+#include "cpu/pipeline.h"
+#include "ir/rewrites.h"
+#include "runtime/services.h"
+#include "tensorflow/lite/core/api/profiler.h"
+#include "tensorflow/lite/core/subgraph.h"
+
+namespace twite::cpu {
+namespace {
+
+// Such as "pointwise > depthwise > pointwise + add".
+std::string name_of(const Pass& pass) {
+  std::string name;
+  for (const Stage& stage : pass.stages) {
+    for (size_t i = 0; i < stage.nodes.size(); ++i) {
+      if (!name.empty()) name += i == 0 ? " > " : " + ";
+      const char* own_name = stage.is_plain() ? nullptr : stage.steps[i]->traits().name;
+      name += own_name ? own_name : ir::name_of(stage.nodes[i]->op);
+    }
+  }
+  return name;
+}
+
+StepInfo info_of(const Pass& pass) {
+  StepInfo info;
+  for (const Stage& stage : pass.stages) {
+    for (const ir::Node* node : stage.nodes)
+      info.nodes.insert(info.nodes.end(), node->sources.begin(), node->sources.end());
+    if (stage.is_plain()) continue;
+    info.multiply_adds += stage.traits().multiply_adds;
+    if (stage.traits().multiplies_integers) info.arithmetic = Arithmetic::kInt8;
+  }
+  std::sort(info.nodes.begin(), info.nodes.end());
+  info.nodes.erase(std::unique(info.nodes.begin(), info.nodes.end()), info.nodes.end());
+  return info;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Program>> Program::compile(std::span<const ir::SourceNode> nodes,
+                                                  std::span<const int> external_tensors,
+                                                  const Machine& machine) {
+  const int threads = machine.pool ? machine.pool->threads() : 1;
+  ir::Graph graph = ir::lower(nodes, external_tensors);
+  ir::simplify(graph);
+  const std::vector<Chain> chains = fuse(graph);
+  const Placement placement(graph, chains);
+  std::unique_ptr<Program> program(
+      new Program(Memory(graph, placement, machine.workspace), machine.pool));
+  std::vector<Stage> stages =
+      make_stages(graph, chains, placement, machine.kernels, program->memory_.buffers());
+  std::vector<Pass> passes = schedule(graph, stages, placement, threads);
+  TWITE_TRY(program->memory_.plan(graph, placement, passes, threads));
+
+  for (Pass& pass : passes) program->add_pass(graph, pass);
+  for (Stage& stage : stages)
+    std::move(stage.steps.begin(), stage.steps.end(), std::back_inserter(program->steps_));
+  return program;
+}
+
+void Program::add_pass(const ir::Graph& graph, Pass& pass) {
+  passes_.push_back(
+      {std::move(pass.calls), std::move(pass.parts), nullptr, name_of(pass), info_of(pass)});
+  if (!pass.stages[0].is_plain()) return;
+  const ir::Node& node = *pass.stages[0].nodes[0];
+  passes_.back().plain = std::make_unique<PlainCall>(PlainCall{*node.as<ir::Plain>()});
+  for (const auto* values : {&node.inputs, &node.outputs}) {
+    for (const ir::ValueId value : *values) {
+      if (memory_.holds(value) && !graph[value].constant)
+        passes_.back().plain->bindings.push_back({graph[value].tensor, value});
+    }
+  }
+}
+
+Status Program::run(TfLiteContext* context, bool reports_passes) {
+  constexpr auto kEvent = tflite::Profiler::EventType::DELEGATE_OPERATOR_INVOKE_EVENT;
+  auto* profiler = reports_passes ? static_cast<tflite::Profiler*>(context->profiler) : nullptr;
+  memory_.enter(context);
+  for (const CompiledPass& pass : passes_) {
+    uint32_t event = 0;
+    if (profiler) {
+      profiler->AddEventWithData(pass.name.c_str(), kEvent, &pass.info);
+      event = profiler->BeginEvent(pass.name.c_str(), kEvent, &pass - passes_.data(),
+                                   subgraph_of(context).GetSubgraphIndex());
+    }
+    Status status = run_pass(context, pass);
+    if (profiler) profiler->EndEvent(event);
+    if (status.ok()) continue;
+    failed_node_ = pass.info.nodes.front();
+    return status;
+  }
+  memory_.leave(context);
+  return {};
+}
+
+Status Program::run_pass(TfLiteContext* context, const CompiledPass& pass) {
+  if (pass.plain) return run_plain(context, *pass.plain);
+  const auto run_part = [&](int part, int thread) {
+    Frame& frame = memory_.frame(thread);
+    for (int i = pass.parts[part]; i < pass.parts[part + 1]; ++i)
+      pass.calls[i].step->run(frame, pass.calls[i].block);
+  };
+  const int parts = static_cast<int>(pass.parts.size()) - 1;
+  parts == 1 ? run_part(0, 0) : pool_->run(parts, run_part);
+  return {};
+}
+
+// The tensors inside a partition have no memory of their own, and are left without it again.
+Status Program::run_plain(TfLiteContext* context, PlainCall& call) {
+  struct Restorer {
+    TfLiteContext* context;
+    const PlainCall& call;
+    ~Restorer() {
+      for (auto binding = call.bindings.rbegin(); binding != call.bindings.rend(); ++binding) {
+        context->tensors[binding->tensor].data.data = binding->own_data;
+      }
+    }
+  } const restorer{context, call};
+  for (PlainCall::Binding& binding : call.bindings) {
+    binding.own_data = std::exchange(context->tensors[binding.tensor].data.data,
+                                     memory_.buffers()[binding.value].data);
+  }
+  return call.op.instance->invoke(call.op.node);
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/thread_pool.h"
+#include "cpu/memory.h"
+#include "ir/lowering.h"
+#include "twite/profiling.h"
+
+namespace twite::cpu {
+
+// What a program runs on.
+struct Machine {
+  const Kernels& kernels;
+  ThreadPool* pool;  // Null for one thread.
+  std::shared_ptr<Workspace> workspace;
+};
+
+// Some nodes of a subgraph, compiled for their present shapes.
+class Program {
+ public:
+  // The arguments are those of ir::lower.
+  static Result<std::unique_ptr<Program>> compile(std::span<const ir::SourceNode> nodes,
+                                                  std::span<const int> external_tensors,
+                                                  const Machine& machine);
+
+  // With `reports_passes`, each pass is an event for the context's profiler. Only a plain kernel
+  // can fail, and `failed_node` then says which.
+  Status run(TfLiteContext* context, bool reports_passes);
+  int failed_node() const { return failed_node_; }
+
+ private:
+  // A plain kernel, and the tensors that are pointed at the program's memory while it runs.
+  struct PlainCall {
+    struct Binding {
+      int tensor;
+      ir::ValueId value;
+      void* own_data;
+    };
+    ir::Plain op;
+    std::vector<Binding> bindings;
+  };
+  struct CompiledPass {
+    std::vector<Call> calls;
+    std::vector<int> parts;
+    std::unique_ptr<PlainCall> plain;
+    std::string name;
+    StepInfo info;
+  };
+
+  Program(Memory memory, ThreadPool* pool) : memory_(std::move(memory)), pool_(pool) {}
+
+  void add_pass(const ir::Graph& graph, Pass& pass);
+  Status run_pass(TfLiteContext* context, const CompiledPass& pass);
+  Status run_plain(TfLiteContext* context, PlainCall& call);
+
+  Memory memory_;
+  ThreadPool* pool_;
+  std::vector<std::unique_ptr<Step>> steps_;
+  std::vector<CompiledPass> passes_;
+  int failed_node_ = ir::kNone;
+};
+
+}  // namespace twite::cpu

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <exception>
+
+#include "base/status.h"
+#include "runtime/services.h"
+
+namespace twite::cpu {
+
+// The boundary between functions that give a Status and the runtime's C callbacks.
+template <class Function>
+TfLiteStatus reporting_to(TfLiteContext* context, Function function) {
+  try {
+    const Status status = function();
+    if (status.ok()) return kTfLiteOk;
+    if (is_cancelled(context)) return kTfLiteCancelled;
+    context->ReportError(context, "%s", status.message());
+  } catch (const std::exception&) {
+    context->ReportError(context, "out of memory");
+  }
+  return kTfLiteError;
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,121 @@
+// Chooses how to compute a convolution. The choice depends on shapes and on the instruction set
+// alone, because the methods round floats differently.
+
+#include "cpu/steps/convolution.h"
+
+#include <algorithm>
+
+#include "base/machine.h"
+#include "cpu/steps/steps.h"
+
+namespace twite::cpu {
+namespace {
+
+// One core draws about this much from memory in a cycle, and large weights come from there.
+constexpr double kMemoryBytesPerCycle = 4;
+// Winograd's method may enlarge the weights of one layer to this size.
+constexpr int64_t kMaxWinogradBytes = int64_t{10} << 20;
+// Its integer sums are four times the true ones, and must not overflow: 4 * 9 * 255 * 255 * this.
+constexpr int kMaxWinogradByteChannels = 917;
+// Below this, weights that are stored as int16 cost less than widening them in the inner loop.
+constexpr int64_t kMaxWideWeights = 16 << 10;
+
+Operands choose_operands(const StepSource& source, const ir::Filter& filter) {
+  if (filter.type == kTfLiteFloat32) return Operands::kFloat;
+  if (!has_narrow_weights(filter)) return Operands::kPairs;
+  if (source.kernels.has(Operands::kQuads)) return Operands::kQuads;
+  const bool is_reused = source.output().pixels() > 8;
+  return is_reused && filter.size() <= kMaxWideWeights ? Operands::kPairs : Operands::kNarrowPairs;
+}
+
+// A row of the filter is one segment, unless dilation parts its taps.
+PanelLayout direct_layout(const StepSource& source, const ir::Conv& conv) {
+  const ir::Filter& filter = *conv.filter;
+  const int joined = conv.columns.dilation == 1 ? filter.columns : 1;
+  return {source.kernels, choose_operands(source, filter), filter.outputs,
+          filter.rows * filter.columns / joined, joined * filter.inputs};
+}
+
+bool suits_winograd(const StepSource& source, const ir::Conv& conv) {
+  const auto is_simple = [](const ops::Window& w) {
+    return w.taps == 3 && w.stride == 1 && w.dilation == 1;
+  };
+  return is_simple(conv.rows) && is_simple(conv.columns) &&
+         (!source.input().is_bytes() || conv.filter->inputs <= kMaxWinogradByteChannels);
+}
+
+// Prefetching hides the shorter of the two.
+double with_weight_traffic(double cycles, const PanelLayout& layout) {
+  return std::max(cycles, static_cast<double>(layout.bytes()) / kMemoryBytesPerCycle);
+}
+
+}  // namespace
+
+std::unique_ptr<Step> make_convolution(const StepSource& source) {
+  const auto& conv = source.op<ir::Conv>();
+  const PanelLayout direct = direct_layout(source, conv);
+  if (!source.input().is_bytes() && direct.kind != Operands::kFloat)
+    return make_hybrid_product(source, direct);
+  if (!suits_winograd(source, conv)) return make_direct_convolution(source, direct);
+
+  double least_cycles = with_weight_traffic(direct.cycles(source.output().pixels()), direct);
+  std::optional<WinogradPlan> best;
+  for (int outputs = 2; outputs <= (source.input().is_bytes() ? 2 : 4); outputs += 2) {
+    const WinogradPlan plan(source, outputs);
+    const double cycles = with_weight_traffic(plan.cycles, plan.layout);
+    if (cycles >= least_cycles || plan.layout.bytes() > kMaxWinogradBytes) continue;
+    least_cycles = cycles;
+    best = plan;
+  }
+  return best ? make_winograd_convolution(source, *best) : make_direct_convolution(source, direct);
+}
+
+// Weights that stay in the second-level cache are read again for each small block of pixels, which
+// then stays in the first. Larger ones are read as seldom as the pixels that fit beside a panel
+// allow.
+Traits product_traits(const StepSource& source, const PanelLayout& layout, int pixel_grain,
+                      int64_t lhs_bytes) {
+  constexpr int kMinTiles = 4;
+  const ir::Value& output = source.output();
+  Traits traits{.grain = {pixel_grain, layout.width},
+                .cycles = layout.cycles(output.pixels()),
+                .multiply_adds = output.shape.size() * layout.segments * layout.segment_length,
+                .multiplies_integers = layout.kind != Operands::kFloat,
+                .weight_bytes = layout.bytes()};
+  if (layout.bytes() <= level2_cache_bytes() / 4) {
+    const int least =
+        static_cast<int>(round_up(int64_t{kMinTiles} * layout.whole.tile_rows, pixel_grain));
+    traits.preferred = {
+        std::max(pixels_within(kHotBytes, output.pixel_bytes(), pixel_grain), least),
+        layout.columns};
+    traits.preferred.pixels = std::min(
+        traits.preferred.pixels, pixels_within(level2_cache_bytes() / 4, lhs_bytes, pixel_grain));
+  } else {
+    traits.preferred = {pixels_within(level2_cache_bytes() * 2 / 5, lhs_bytes, pixel_grain),
+                        layout.width};
+  }
+  traits.preferred.pixels = static_cast<int>(
+      std::min<int64_t>(traits.preferred.pixels, round_up(output.pixels(), pixel_grain)));
+  return traits;
+}
+
+void multiply_panels(GemmArgs args, const PanelLayout& layout, const std::byte* panels,
+                     Span channels, int element_bytes) {
+  args.segments = layout.segments;
+  args.steps = layout.steps;
+  int previous = 0;
+  for (int column = channels.begin; column < channels.end;
+       previous = column, column += layout.width) {
+    args.out.data += int64_t{column - previous} * element_bytes;
+    args.bias = static_cast<const float*>(args.bias) + (column - previous);
+    if (args.multipliers) args.multipliers += column - previous;
+    const int next = column + layout.padded_width_at(column);
+    args.panel = panels + layout.offset_of(column);
+    args.upcoming = panels + layout.offset_of(next);
+    args.upcoming_bytes = layout.offset_of(layout.padded_width_at(next));
+    args.columns = std::min(layout.width, layout.columns - column);
+    layout.gemm_at(column).run(args);
+  }
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,33 @@
+#pragma once
+
+// The ways to compute a Conv. convolution.cc chooses among them.
+
+#include "cpu/steps/panels.h"
+
+namespace twite::cpu {
+
+std::unique_ptr<Step> make_direct_convolution(const StepSource& source, const PanelLayout& layout);
+std::unique_ptr<Step> make_hybrid_product(const StepSource& source, const PanelLayout& layout);
+
+// Winograd's method for a 3x3 filter with stride 1, with tiles of `outputs` squared pixels.
+struct WinogradPlan {
+  WinogradPlan(const StepSource& source, int outputs);
+
+  int outputs;
+  int tile_rows;
+  int tile_columns;
+  PanelLayout layout;  // One segment for each position in a transformed tile.
+  double cycles;
+};
+std::unique_ptr<Step> make_winograd_convolution(const StepSource& source, const WinogradPlan& plan);
+
+// The traits of a product whose left operand takes `lhs_bytes` for each output pixel.
+Traits product_traits(const StepSource& source, const PanelLayout& layout, int pixel_grain,
+                      int64_t lhs_bytes);
+
+// Runs `args`, which lacks only what differs between panels, on the panels of `channels`.
+// `args.out` is at channel zero, and has elements of `element_bytes`.
+void multiply_panels(GemmArgs args, const PanelLayout& layout, const std::byte* panels,
+                     Span channels, int element_bytes);
+
+}  // namespace twite::cpu

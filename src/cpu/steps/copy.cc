@@ -1,0 +1,147 @@
+// View, Concat and Pad, where placement could not spare the copy.
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/aligned_buffer.h"
+#include "cpu/placement.h"
+#include "cpu/steps/steps.h"
+
+namespace twite::cpu {
+namespace {
+
+constexpr double kBytesPerCycle = 12;
+
+// Builds each pixel from runs of channels, so it works on strided values and row by row.
+class ChannelCopy final : public Step {
+ public:
+  ChannelCopy(const StepSource& source, const std::vector<bool>& in_place)
+      : kernel_(source.kernels.copy), output_(source.node.output()) {
+    const ir::Value& output = source.output();
+    const auto element = static_cast<int64_t>(type_bytes(output.type));
+    if (source.node.as<ir::View>()) {
+      runs_.push_back({source.node.inputs[0], source.op<ir::View>().view.offset * element, 0,
+                       output.pixel_bytes()});
+    } else if (const auto* pad = source.node.as<ir::Pad>()) {
+      const int64_t first = pad->before.back() * element;
+      const int64_t end = first + source.input().pixel_bytes();
+      fill_ = AlignedBuffer(output.pixel_bytes() + kOverread);
+      for (int64_t at = 0; at < output.pixel_bytes(); at += element)
+        std::memcpy(fill_.data() + at, pad->fill.data(), element);
+      runs_ = {{ir::kNone, 0, 0, first},
+               {source.node.inputs[0], 0, first, end - first},
+               {ir::kNone, 0, end, output.pixel_bytes() - end}};
+      std::erase_if(runs_, [](const Run& run) { return run.bytes == 0; });
+    } else {
+      int64_t at = 0;
+      for (size_t i = 0; i < in_place.size(); ++i) {
+        const int64_t bytes = source.input(static_cast<int>(i)).pixel_bytes();
+        if (!in_place[i]) runs_.push_back({source.node.inputs[i], 0, at, bytes});
+        at += bytes;
+      }
+    }
+    traits_ = simple_traits(source, 1, 0);
+    traits_.cycles = static_cast<double>(output.bytes()) / kBytesPerCycle;
+  }
+
+  void run(Frame& frame, const Block& block) const override {
+    const Target out = frame.write(output_, block.pixels.begin);
+    for (const Run& run : runs_) {
+      Source from = run.value == ir::kNone ? Source{fill_.data(), 0}
+                                           : frame.read(run.value, block.pixels.begin);
+      from.data += run.from;
+      kernel_({.a = {from},
+               .out = {out.data + run.to, out.stride},
+               .rows = block.pixels.size(),
+               .columns = run.bytes});
+    }
+  }
+
+ private:
+  struct Run {
+    ir::ValueId value;  // Or kNone, for the fill.
+    int64_t from;
+    int64_t to;
+    int64_t bytes;
+  };
+
+  Map kernel_;
+  ir::ValueId output_;
+  std::vector<Run> runs_;
+  AlignedBuffer fill_;
+};
+
+// Any other copy, between dense values and all at once.
+class WholeCopy final : public Step {
+ public:
+  WholeCopy(const StepSource& source, const std::vector<bool>& in_place)
+      : output_(source.node.output()) {
+    const ir::Value& output = source.output();
+    const size_t element = type_bytes(output.type);
+    if (const auto* op = source.node.as<ir::View>()) {
+      parts_.push_back(
+          {source.node.inputs[0], {element, op->view, ops::View::dense(op->view.extents)}});
+    } else if (const auto* pad = source.node.as<ir::Pad>()) {
+      plan_pad(source, *pad, element);
+    } else {
+      const int axis = source.op<ir::Concat>().axis;
+      int64_t at = 0;
+      for (size_t i = 0; i < in_place.size(); ++i) {
+        const Shape& shape = source.input(static_cast<int>(i)).shape;
+        const ops::View place = ops::View::dense(output.shape).narrow(axis, at, shape[axis]);
+        if (!in_place[i])
+          parts_.push_back({source.node.inputs[i], {element, ops::View::dense(shape), place}});
+        at += shape[axis];
+      }
+    }
+    const Extent whole{static_cast<int>(output.pixels()), static_cast<int>(output.channels())};
+    traits_ = {.grain = whole,
+               .preferred = whole,
+               .cycles = static_cast<double>(output.bytes()) / kBytesPerCycle,
+               .runs_by_rows = false};
+  }
+
+  void run(Frame& frame, const Block& /*block*/) const override {
+    std::byte* out = frame.write(output_, 0).data;
+    for (const Part& part : parts_)
+      part.copy(part.value == ir::kNone ? fill_.data() : frame.read(part.value, 0).data, out);
+  }
+
+ private:
+  struct Part {
+    ir::ValueId value;  // Or kNone, for the fill.
+    ops::StridedCopy copy;
+  };
+
+  // Peels the margins off one axis at a time, so that no element is written twice.
+  void plan_pad(const StepSource& source, const ir::Pad& pad, size_t element) {
+    fill_ = pad.fill;
+    const Shape& inner = source.input().shape;
+    ops::View rest = ops::View::dense(source.output().shape);
+    for (int axis = 0; axis < inner.rank(); ++axis) {
+      const int64_t end = pad.before[axis] + inner[axis];
+      for (const ops::View& margin :
+           {ops::View(rest).narrow(axis, 0, pad.before[axis]),
+            ops::View(rest).narrow(axis, end, rest.extents[axis] - end)}) {
+        if (margin.extents.size() > 0)
+          parts_.push_back({ir::kNone, {element, ops::View::repeated(margin.extents), margin}});
+      }
+      rest.narrow(axis, pad.before[axis], inner[axis]);
+    }
+    parts_.push_back({source.node.inputs[0], {element, ops::View::dense(inner), rest}});
+  }
+
+  ir::ValueId output_;
+  std::vector<Part> parts_;
+  decltype(ir::Pad::fill) fill_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_copy(const StepSource& source, const std::vector<bool>& in_place) {
+  if (works_by_pixels(source.graph, source.node))
+    return std::make_unique<ChannelCopy>(source, in_place);
+  return std::make_unique<WholeCopy>(source, in_place);
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,151 @@
+// Unary, Binary and Lookup, by themselves or as the epilogue of another step.
+
+#include <algorithm>
+
+#include "cpu/steps/steps.h"
+
+namespace twite::cpu {
+namespace {
+
+struct Function {
+  Map kernel;
+  double cycles_per_vector;
+};
+
+Function function_of(const StepSource& source) {
+  const Kernels& k = source.kernels;
+  const bool from_bytes = source.input().is_bytes();
+  if (source.node.as<ir::Lookup>()) return {k.lookup, 4};
+  if (const auto* binary = source.node.as<ir::Binary>()) {
+    const std::array kernels = {k.add,     k.subtract, k.multiply,           k.divide,
+                                k.minimum, k.maximum,  k.squared_difference, k.prelu};
+    return {kernels[static_cast<size_t>(binary->kind)][from_bytes], from_bytes ? 8.0 : 2.0};
+  }
+  if (from_bytes) return {k.dequantize, 3};
+  if (source.output().is_bytes()) return {k.quantize, 4};
+  const std::array<Function, 14> unary = {{{k.clamp, 2},
+                                           {k.abs, 2},
+                                           {k.negate, 2},
+                                           {k.sqrt, 20},
+                                           {k.rsqrt, 30},
+                                           {k.exp, 8},
+                                           {k.log, 16},
+                                           {k.logistic, 12},
+                                           {k.tanh, 16},
+                                           {k.silu, 12},
+                                           {k.elu, 10},
+                                           {k.gelu, 18},
+                                           {k.gelu_tanh, 14},
+                                           {k.hard_swish, 3}}};
+  return unary[static_cast<size_t>(source.op<ir::Unary>().kind)];
+}
+
+class Elementwise final : public Step {
+ public:
+  explicit Elementwise(const StepSource& source)
+      : output_(source.node.output()),
+        channels_(static_cast<int>(source.output().channels())),
+        element_bytes_(static_cast<int>(type_bytes(source.output().type))),
+        finish_(finish_of(source)) {
+    const Function function = function_of(source);
+    kernel_ = function.kernel;
+    traits_ = simple_traits(source, 1, 0);
+    traits_.cycles = static_cast<double>(source.output().shape.size()) / source.kernels.lanes *
+                     function.cycles_per_vector;
+    for (const ir::ValueId id : source.node.inputs) {
+      const ir::Value& input = source.graph[id];
+      operands_.push_back({.value = id,
+                           .repetition = *ir::repetition_of(input.shape, source.output().shape),
+                           .is_whole = input.pixels() == source.output().pixels(),
+                           .has_one_channel = input.channels() == 1,
+                           .element_bytes = static_cast<int>(type_bytes(input.type)),
+                           .format = format_of(input)});
+    }
+    if (const auto* lookup = source.node.as<ir::Lookup>())
+      table_.assign(lookup->table.begin(), lookup->table.end());
+  }
+
+  void run(Frame& frame, const Block& block) const override {
+    for (int pixel = block.pixels.begin; pixel < block.pixels.end;) {
+      int count = block.pixels.end - pixel;
+      MapArgs args;
+      args.a = locate(operands_[0], frame, pixel, block.channels, count);
+      if (operands_.size() > 1) args.b = locate(operands_[1], frame, pixel, block.channels, count);
+      args.table = table_.data();
+      args.finish = finish_;
+      args.out = frame.write(output_, pixel);
+      args.out.data += int64_t{block.channels.begin} * element_bytes_;
+      args.rows = count;
+      args.columns = block.channels.size();
+      if (is_one_row(args)) args.columns *= std::exchange(args.rows, 1);
+      kernel_(args);
+      pixel += count;
+    }
+  }
+
+  std::optional<Span> rows_read(ir::ValueId input, int row) const override {
+    const auto is_repeated = [&](const Operand& operand) {
+      return operand.value == input && !operand.is_whole;
+    };
+    if (std::any_of(operands_.begin(), operands_.end(), is_repeated)) return std::nullopt;
+    return Span{row, row + 1};
+  }
+
+ private:
+  struct Operand {
+    ir::ValueId value;
+    ir::Repetition repetition;
+    bool is_whole;  // It has a pixel for each of the output's.
+    bool has_one_channel;
+    int element_bytes;
+    ByteFormat format;
+  };
+
+  // Lowers `count` to the pixels over which the operand keeps one stride.
+  MapOperand locate(const Operand& operand, const Frame& frame, int pixel, Span channels,
+                    int& count) const {
+    const auto run = static_cast<int>(operand.repetition.run);
+    const auto period = static_cast<int>(operand.repetition.period);
+    Source rows;
+    if (operand.is_whole) {
+      rows = frame.read(operand.value, pixel);
+    } else if (period == 1) {
+      rows.data = frame.read(operand.value, 0).data;
+    } else if (run == 1) {
+      rows = frame.read(operand.value, pixel % period);
+      count = std::min(count, period - pixel % period);
+    } else {
+      rows.data = frame.read(operand.value, pixel / run % period).data;
+      count = std::min(count, run - pixel % run);
+    }
+    const bool splat = operand.has_one_channel && (channels_ > 1 || rows.stride == 0);
+    if (!splat) rows.data += int64_t{channels.begin} * operand.element_bytes;
+    return {rows, splat, operand.format};
+  }
+
+  // Whether the rows follow one another without a gap, so that no vector need be partial.
+  bool is_one_row(const MapArgs& args) const {
+    const auto runs_on = [&](const MapOperand& operand, int element_bytes) {
+      return operand.rows.stride == (operand.splat ? 0 : args.columns * element_bytes);
+    };
+    return args.out.stride == args.columns * element_bytes_ &&
+           runs_on(args.a, operands_[0].element_bytes) &&
+           (operands_.size() == 1 || runs_on(args.b, operands_[1].element_bytes));
+  }
+
+  Map kernel_;
+  std::vector<Operand> operands_;
+  ir::ValueId output_;
+  int channels_;
+  int element_bytes_;
+  Finish finish_;
+  std::vector<uint8_t> table_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_elementwise(const StepSource& source) {
+  return std::make_unique<Elementwise>(source);
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,114 @@
+// Floats times integer weights: each pixel is quantized to eight bits over its own range.
+
+#include <cmath>
+
+#include "cpu/steps/convolution.h"
+#include "cpu/steps/steps.h"
+
+namespace twite::cpu {
+namespace {
+
+class HybridProduct final : public Step {
+ public:
+  HybridProduct(const StepSource& source, const PanelLayout& layout)
+      : kernels_(source.kernels),
+        input_(source.node.inputs[0]),
+        output_(source.node.output()),
+        layout_(layout),
+        weights_(pack(*source.op<ir::Conv>().filter, layout)),
+        finish_(finish_of(source)),
+        row_bytes_(round_up(int64_t{layout.steps} * 4, kOverread) + kOverread) {
+    const ir::Filter& filter = *source.op<ir::Conv>().filter;
+    std::vector<float> scales;
+    for (const ops::Quantization& channel : filter.quantization) scales.push_back(channel.scale);
+    scales_ = padded_copy(scales);
+    bias_ = padded_copy(filter.real_bias);
+    zeros_ = padded_copy(std::vector<int32_t>(filter.outputs));
+    sums_ = padded_copy(weights_->sums);
+
+    traits_ = product_traits(source, layout, layout.whole.tile_rows, row_bytes_);
+    traits_.name = "hybrid_product";
+    row_offsets_ = row_offsets(traits_.preferred.pixels, row_bytes_);
+    ranges_offset_ = (traits_.preferred.pixels + 1) * row_bytes_;
+    traits_.scratch_bytes = ranges_offset_ + traits_.preferred.pixels * int64_t{sizeof(ByteFormat)};
+  }
+
+  void run(Frame& frame, const Block& block) const override {
+    const int rows = block.pixels.size();
+    auto* formats = reinterpret_cast<ByteFormat*>(frame.scratch() + ranges_offset_);
+    if (!frame.reuse_scratch(this, block.pixels.begin)) {
+      const Source in = frame.read(input_, block.pixels.begin);
+      for (int r = 0; r < rows; ++r)
+        formats[r] = quantize(in.data + r * in.stride, frame.scratch() + r * row_bytes_);
+    }
+    constexpr int32_t kOneSegment = 0;
+    const Target out = frame.write(output_, block.pixels.begin);
+    multiply_panels({.lhs = frame.scratch(),
+                     .row_offsets = row_offsets_.data(),
+                     .segment_offsets = &kOneSegment,
+                     .bias = zeros_.data(),
+                     .out = out,
+                     .rows = rows},
+                    layout_, weights_->panels.data(), block.channels, 4);
+    const int first = block.channels.begin;
+    for (int r = 0; r < rows; ++r) {
+      kernels_.rescale(
+          {.row = out.data + r * out.stride + int64_t{first} * 4,
+           .columns = block.channels.size(),
+           .row_scale = formats[r].scale,
+           .row_offset = formats[r].zero_point,
+           .weight_sums = (keeps_zero_point() ? sums_ : zeros_).data<int32_t>() + first,
+           .weight_scales = scales_.data<float>() + first,
+           .bias = bias_.data<float>() + first,
+           .finish = finish_});
+    }
+  }
+
+ private:
+  bool keeps_zero_point() const { return layout_.kind == Operands::kQuads; }
+
+  // Pairs pass through the next row's place as bytes.
+  ByteFormat quantize(const std::byte* floats, std::byte* to) const {
+    const int length = layout_.segment_length;
+    std::array<float, 2> range{};
+    kernels_.range({.in = {floats},
+                    .out = {reinterpret_cast<std::byte*>(range.data())},
+                    .rows = 1,
+                    .columns = length});
+    const float spread = (range[1] - range[0]) / 255;
+    const float scale = std::isnormal(spread) ? spread : 1;
+    const int32_t zero_point = ops::Rounding{1 / scale, 0, 0, 255}(-range[0]);
+    const Finish finish{static_cast<float>(-zero_point), static_cast<float>(255 - zero_point),
+                        1 / scale, zero_point};
+    const ByteFormat format{0, zero_point, scale};
+    std::byte* bytes = keeps_zero_point() ? to : to + row_bytes_;
+    kernels_.quantize(
+        {.a = {{floats}}, .finish = finish, .out = {bytes}, .rows = 1, .columns = length});
+    if (!keeps_zero_point())
+      kernels_.to_pairs(
+          {.in = {bytes}, .out = {to}, .rows = 1, .columns = length, .format = format});
+    return format;
+  }
+
+  const Kernels& kernels_;
+  ir::ValueId input_;
+  ir::ValueId output_;
+  PanelLayout layout_;
+  std::shared_ptr<const PackedWeights> weights_;
+  Finish finish_;
+  int64_t row_bytes_;
+  int64_t ranges_offset_;
+  AlignedBuffer scales_;
+  AlignedBuffer bias_;
+  AlignedBuffer zeros_;
+  AlignedBuffer sums_;
+  std::vector<int32_t> row_offsets_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_hybrid_product(const StepSource& source, const PanelLayout& layout) {
+  return std::make_unique<HybridProduct>(source, layout);
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,121 @@
+// A product of two computed matrices. The right one is packed anew for each product of the batch.
+
+#include <cstring>
+
+#include "cpu/steps/convolution.h"
+#include "cpu/steps/staging.h"
+#include "cpu/steps/steps.h"
+
+namespace twite::cpu {
+namespace {
+
+PanelLayout layout_of(const StepSource& source) {
+  return {source.kernels, source.input().is_bytes() ? Operands::kPairs : Operands::kFloat,
+          static_cast<int>(source.output().channels()), 1,
+          static_cast<int>(source.input().channels())};
+}
+
+class MatMul final : public Step {
+ public:
+  explicit MatMul(const StepSource& source)
+      : lhs_(source.node.inputs[0]),
+        rhs_(source.node.inputs[1]),
+        output_(source.node.output()),
+        rhs_rows_(static_cast<int>(source.input(1).width())),
+        transposed_(source.op<ir::MatMul>().transposed),
+        layout_(layout_of(source)),
+        lhs_stager_(source, layout_.kind, 0),
+        rhs_stager_(source, layout_.kind, 1),
+        finish_(finish_of(source)),
+        zeros_(padded_copy(std::vector<float>(layout_.columns))) {
+    traits_ = product_traits(source, layout_, layout_.whole.tile_rows, lhs_stager_.pixel_bytes());
+    traits_.section_pixels = static_cast<int>(source.output().width());
+    traits_.weight_bytes = 0;
+    const int rows = traits_.preferred.pixels;
+    row_offsets_ =
+        row_offsets(rows, is_bytes() ? lhs_stager_.pixel_bytes() : source.buffers[lhs_].stride);
+
+    const int64_t rhs_words = is_bytes() ? layout_.steps : source.buffers[rhs_].stride / 4;
+    for (int column = 0; column < layout_.columns; column += layout_.width) {
+      copies_.push_back(transposed_ ? layout_.plan_copy(column, rhs_words, 1)
+                                    : layout_.plan_copy(column, 1, rhs_words));
+    }
+    traits_.scratch_bytes = layout_.bytes();
+    if (!is_bytes()) return;
+    traits_.scratch_bytes += int64_t{std::max(rows, layout_.width)} * layout_.steps * 4;
+    const float multiplier = ops::product_multiplier(source.input(0).quantization.scale,
+                                                     source.input(1).quantization.scale,
+                                                     source.output().quantization.scale);
+    multipliers_ = padded_copy(std::vector<float>(layout_.columns, multiplier));
+  }
+
+  void run(Frame& frame, const Block& block) const override {
+    const int matrix = block.pixels.begin / traits_.section_pixels;
+    if (!frame.reuse_scratch(this, matrix)) pack(frame, matrix * rhs_rows_);
+    const std::byte* lhs = frame.read(lhs_, block.pixels.begin).data;
+    if (is_bytes()) {
+      lhs_stager_.pixels(frame, block.pixels, staged(frame));
+      lhs = staged(frame);
+    }
+    constexpr int32_t kOneSegment = 0;
+    multiply_panels({.lhs = lhs,
+                     .row_offsets = row_offsets_.data(),
+                     .segment_offsets = &kOneSegment,
+                     .bias = zeros_.data(),
+                     .multipliers = multipliers_.data<float>(),
+                     .finish = finish_,
+                     .out = frame.write(output_, block.pixels.begin),
+                     .rows = block.pixels.size()},
+                    layout_, frame.scratch(), block.channels, is_bytes() ? 1 : 4);
+  }
+
+ private:
+  bool is_bytes() const { return layout_.kind != Operands::kFloat; }
+  std::byte* staged(const Frame& frame) const { return frame.scratch() + layout_.bytes(); }
+
+  void pack(const Frame& frame, int first_pixel) const {
+    for (int column = 0; column < layout_.columns; column += layout_.width) {
+      const std::byte* from = transposed_
+                                  ? frame.read(rhs_, first_pixel + column).data
+                                  : frame.read(rhs_, first_pixel).data + int64_t{column} * 4;
+      if (is_bytes()) {
+        stage_columns(frame, first_pixel + column,
+                      std::min(layout_.width, layout_.columns - column));
+        from = staged(frame);
+      }
+      copies_[column / layout_.width](from, frame.scratch() + layout_.offset_of(column));
+    }
+  }
+
+  // An odd length leaves half a pair, which must be zero on this side.
+  void stage_columns(const Frame& frame, int first_pixel, int count) const {
+    const int64_t column_bytes = int64_t{layout_.steps} * 4;
+    for (int c = 0; c < count; ++c) {
+      std::byte* to = staged(frame) + c * column_bytes;
+      rhs_stager_.pixels(frame, {first_pixel + c, first_pixel + c + 1}, to);
+      std::memset(to + rhs_stager_.pixel_bytes(), 0, 2);
+    }
+  }
+
+  ir::ValueId lhs_;
+  ir::ValueId rhs_;
+  ir::ValueId output_;
+  int rhs_rows_;
+  bool transposed_;
+  PanelLayout layout_;
+  Stager lhs_stager_;
+  Stager rhs_stager_;
+  Finish finish_;
+  AlignedBuffer zeros_;
+  AlignedBuffer multipliers_;
+  std::vector<int32_t> row_offsets_;
+  std::vector<ops::StridedCopy> copies_;  // One for each panel.
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_matmul(const StepSource& source) {
+  return std::make_unique<MatMul>(source);
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,88 @@
+#include "cpu/steps/panels.h"
+
+#include <algorithm>
+
+#include "base/checked.h"
+
+namespace twite::cpu {
+namespace {
+
+// The widest panels, unless narrower ones avoid a last panel of one vector: a tile of that width
+// loads as often as it multiplies.
+int choose_vectors(const std::array<Gemm, kMaxPanelVectors>& gemms, int vectors) {
+  int widest = kMaxPanelVectors;
+  while (gemms[widest - 1].run == nullptr) --widest;
+  if (vectors <= widest) return vectors;
+  const bool narrower_fits = vectors % widest == 1
+                                 ? vectors % (widest - 1) != 1
+                                 : vectors % widest != 0 && vectors % (widest - 1) == 0;
+  return widest > 2 && narrower_fits ? widest - 1 : widest;
+}
+
+}  // namespace
+
+PanelLayout::PanelLayout(const Kernels& kernels, Operands kind, int columns, int segments,
+                         int segment_length)
+    : kind(kind),
+      lanes(kernels.lanes),
+      columns(columns),
+      padded_columns(static_cast<int>(round_up(columns, lanes))),
+      segments(segments),
+      segment_length(segment_length),
+      steps(static_cast<int>(divide_up(segment_length, word_depth(kind)))) {
+  const auto& gemms = kernels.gemm[static_cast<size_t>(kind)];
+  const int vectors = choose_vectors(gemms, padded_columns / lanes);
+  width = vectors * lanes;
+  whole = gemms[vectors - 1];
+  last = gemms[(padded_columns / lanes - 1) % vectors];
+}
+
+ops::StridedCopy PanelLayout::plan_copy(int column, int64_t column_stride,
+                                        int64_t word_stride) const {
+  const Shape extents = {column_words(), std::min(width, columns - column)};
+  return {static_cast<size_t>(word_bytes()),
+          {0, extents, {word_stride, column_stride}},
+          {0, extents, {padded_width_at(column), 1}}};
+}
+
+// Two vector units run an FMA or a product of quads each cycle; pairs need an addition besides.
+double PanelLayout::cycles(int64_t rows) const {
+  const double per_product = word_depth(kind) == 2 ? 1 : 0.5;
+  constexpr double kPerResult = 3;
+  const int64_t vectors = round_up(rows, 2) * (padded_columns / lanes);
+  return static_cast<double>(vectors) *
+         (static_cast<double>(column_words()) * per_product + kPerResult);
+}
+
+bool has_narrow_weights(const ir::Filter& filter) {
+  const int32_t centre = filter.type == kTfLiteInt8 ? 0 : 128;
+  return std::all_of(
+      filter.quantization.begin(), filter.quantization.end(),
+      [&](const ops::Quantization& channel) { return channel.zero_point == centre; });
+}
+
+ChannelConstants::ChannelConstants(const StepSource& source, const ir::Filter& filter,
+                                   std::span<const int32_t> sums, int32_t input_offset) {
+  if (!source.input().is_bytes()) {
+    bias = padded_copy(filter.real_bias);
+    return;
+  }
+  std::vector<uint32_t> biases(filter.integer_bias.begin(), filter.integer_bias.end());
+  std::vector<float> factors(biases.size());
+  for (size_t c = 0; c < biases.size(); ++c) {
+    if (!sums.empty()) biases[c] -= static_cast<uint32_t>(sums[c]) * input_offset;
+    factors[c] =
+        ops::product_multiplier(source.input().quantization.scale, filter.quantization[c].scale,
+                                source.output().quantization.scale);
+  }
+  bias = padded_copy(biases);
+  multipliers = padded_copy(factors);
+}
+
+std::vector<int32_t> row_offsets(int count, int64_t stride) {
+  std::vector<int32_t> offsets(count);
+  for (int row = 0; row < count; ++row) offsets[row] = static_cast<int32_t>(row * stride);
+  return offsets;
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,88 @@
+#pragma once
+
+// The right operand of a matrix product, in the order in which the microkernels read it.
+
+#include <memory>
+#include <vector>
+
+#include "base/aligned_buffer.h"
+#include "cpu/step.h"
+#include "ops/layout/strided_copy.h"
+
+namespace twite::cpu {
+
+// How many elements of the left operand make a 32-bit word.
+constexpr int word_depth(Operands kind) {
+  return kind == Operands::kFloat ? 1 : kind == Operands::kQuads ? 4 : 2;
+}
+
+// Columns are grouped into panels of equal width, but for a narrower last one. A panel holds one
+// word of each of its columns for each step of each segment, and is padded to whole vectors.
+struct PanelLayout {
+  PanelLayout(const Kernels& kernels, Operands kind, int columns, int segments, int segment_length);
+
+  int64_t column_words() const { return int64_t{segments} * steps; }
+  int word_bytes() const { return kind == Operands::kNarrowPairs ? 2 : 4; }
+  // Where the panel that begins at `column` lies.
+  int64_t offset_of(int64_t column) const { return column * column_words() * word_bytes(); }
+  int64_t bytes() const { return offset_of(padded_columns); }
+  int padded_width_at(int column) const { return std::min(width, padded_columns - column); }
+  const Gemm& gemm_at(int column) const { return column + width <= padded_columns ? whole : last; }
+
+  // Copies words into the panel at `column` from a matrix with these strides, in words.
+  ops::StridedCopy plan_copy(int column, int64_t column_stride, int64_t word_stride) const;
+
+  // An estimate of the cycles that the product with `rows` rows takes, with everything in cache.
+  double cycles(int64_t rows) const;
+
+  Operands kind;
+  int lanes;
+  int columns;
+  int padded_columns;
+  int segments;
+  int segment_length;  // In elements.
+  int steps;           // The same in words.
+  int width;
+  Gemm whole;
+  Gemm last;
+};
+
+struct PackedWeights {
+  AlignedBuffer panels;
+  // For quads, whose left operand keeps its zero point: the sum of each column's weights.
+  std::vector<int32_t> sums;
+};
+
+// Packs a filter, after Winograd's transform if `winograd_outputs` is 2 or 4. Equal weights are
+// packed once for the whole process, so that a resize or a further interpreter costs nothing here.
+std::shared_ptr<const PackedWeights> pack(const ir::Filter& filter, const PanelLayout& layout,
+                                          int winograd_outputs = 0);
+
+// Whether the weights less their zero point all fit in int8.
+bool has_narrow_weights(const ir::Filter& filter);
+
+// What each output channel does with its sum, padded with zeros to whole vectors.
+struct ChannelConstants {
+  // For a Conv or a Depthwise. `sums` is empty, or lets the bias allow for `input_offset`.
+  ChannelConstants(const StepSource& source, const ir::Filter& filter,
+                   std::span<const int32_t> sums = {}, int32_t input_offset = 0);
+
+  const void* bias_at(int channel) const { return bias.data<float>() + channel; }
+  // Null for floats.
+  const float* multipliers_at(int channel) const {
+    return multipliers.size() > 0 ? multipliers.data<float>() + channel : nullptr;
+  }
+
+  AlignedBuffer bias;
+  AlignedBuffer multipliers;
+};
+
+template <class T>
+AlignedBuffer padded_copy(const std::vector<T>& values) {
+  return AlignedBuffer::copy_of(values.data(), values.size() * sizeof(T), kOverread);
+}
+
+// The offsets of `count` rows that lie `stride` apart.
+std::vector<int32_t> row_offsets(int count, int64_t stride);
+
+}  // namespace twite::cpu

@@ -1,0 +1,87 @@
+#include <cstring>
+
+#include "cpu/steps/steps.h"
+
+namespace twite::cpu {
+namespace {
+
+std::vector<Sample> samples_of(const ops::Sampling& sampling) {
+  std::vector<Sample> samples;
+  for (int position = 0; position < sampling.output; ++position) {
+    const ops::Sample sample = sampling.at(position);
+    samples.push_back({sample.low, sample.high, sample.fraction});
+  }
+  return samples;
+}
+
+class Resize final : public Step {
+ public:
+  Resize(const StepSource& source, const ir::Resize& op)
+      : kernel_(op.rows.nearest ? nullptr : source.kernels.resize[source.input().is_bytes()]),
+        input_(source.node.inputs[0]),
+        output_(source.node.output()),
+        input_height_(op.rows.input),
+        input_width_(op.columns.input),
+        pixel_bytes_(source.output().pixel_bytes()),
+        format_(stored_format_of(source.input())),
+        rows_(samples_of(op.rows)),
+        columns_(samples_of(op.columns)) {
+    traits_ = simple_traits(source, op.columns.output, op.rows.nearest ? 1 : 6);
+  }
+
+  void run(Frame& frame, const Block& block) const override {
+    const auto width = static_cast<int>(columns_.size());
+    for (int row = block.pixels.begin / width; row * width < block.pixels.end; ++row) {
+      const Sample sample = sample_at(row);
+      const Source top = frame.read(input_, sample.low * input_width_);
+      const Target out = frame.write(output_, row * width);
+      if (kernel_ == nullptr) {
+        for (int x = 0; x < width; ++x)
+          std::memcpy(out.data + x * out.stride, top.data + columns_[x].low * top.stride,
+                      pixel_bytes_);
+        continue;
+      }
+      kernel_({.top = top.data,
+               .bottom = frame.read(input_, sample.high * input_width_).data,
+               .fraction = sample.fraction,
+               .pixel_stride = top.stride,
+               .columns = columns_.data(),
+               .width = width,
+               .channels = block.channels.size(),
+               .format = format_,
+               .out = out});
+    }
+  }
+
+  std::optional<Span> rows_read(ir::ValueId /*input*/, int row) const override {
+    const Sample sample = sample_at(row);
+    return Span{sample.low, sample.high + 1};
+  }
+
+ private:
+  // With rows counted through the batch.
+  Sample sample_at(int row) const {
+    const auto height = static_cast<int>(rows_.size());
+    const Sample sample = rows_[row % height];
+    const int first = row / height * input_height_;
+    return {first + sample.low, first + sample.high, sample.fraction};
+  }
+
+  void (*kernel_)(const ResizeArgs&);  // Null for the nearest neighbour.
+  ir::ValueId input_;
+  ir::ValueId output_;
+  int input_height_;
+  int input_width_;
+  int64_t pixel_bytes_;
+  ByteFormat format_;
+  std::vector<Sample> rows_;
+  std::vector<Sample> columns_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_resize(const StepSource& source) {
+  return std::make_unique<Resize>(source, source.op<ir::Resize>());
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,57 @@
+#include "cpu/steps/staging.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/steps/steps.h"
+
+namespace twite::cpu {
+
+Stager::Stager(const StepSource& source, Operands kind, int input_position)
+    : kernels_(source.kernels), kind_(kind), value_(source.node.inputs[input_position]) {
+  const ir::Value& input = source.input(input_position);
+  format_ = format_of(input);
+  channels_ = static_cast<int>(input.channels());
+  height_ = input.shape.rank() == 4 ? static_cast<int>(input.shape[1]) : 1;
+  width_ = static_cast<int>(input.width());
+  pixel_bytes_ = int64_t{channels_} * 4 / word_depth(kind);
+}
+
+void Stager::pixels(const Frame& frame, Span pixels, std::byte* to) const {
+  const Source from = frame.read(value_, pixels.begin);
+  const int64_t row_bytes = kind_ == Operands::kFloat ? pixel_bytes_ : channels_;
+  const bool is_dense = from.stride == row_bytes;
+  const int64_t rows = is_dense ? 1 : pixels.size();
+  const int64_t columns = is_dense ? row_bytes * pixels.size() : row_bytes;
+  if (kind_ == Operands::kFloat) {
+    kernels_.copy({.a = {from}, .out = {to, pixel_bytes_}, .rows = rows, .columns = columns});
+  } else {
+    const RowFunction convert = kind_ == Operands::kQuads ? kernels_.to_quads : kernels_.to_pairs;
+    convert({.in = from,
+             .out = {to, pixel_bytes_},
+             .rows = rows,
+             .columns = columns,
+             .format = format_});
+  }
+}
+
+void Stager::patch(const Frame& frame, const Patch& patch, std::byte* to) const {
+  const int first = std::clamp(0, patch.columns.begin, patch.columns.end);
+  const int end = std::clamp(width_, first, patch.columns.end);
+  const int64_t row_bytes = patch.columns.size() * pixel_bytes_;
+  const int64_t before = (first - patch.columns.begin) * pixel_bytes_;
+  const int64_t after = (end - patch.columns.begin) * pixel_bytes_;
+  for (int row = patch.rows.begin; row < patch.rows.end;
+       row += patch.row_step, to += patch.row_step * row_bytes) {
+    if (row < 0 || row >= height_ || first == end) {
+      std::memset(to, offset(), row_bytes);
+      continue;
+    }
+    const int origin = (patch.image * height_ + row) * width_;
+    if (before > 0) std::memset(to, offset(), before);
+    pixels(frame, {origin + first, origin + end}, to + before);
+    if (after < row_bytes) std::memset(to + after, offset(), row_bytes - after);
+  }
+}
+
+}  // namespace twite::cpu

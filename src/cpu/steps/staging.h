@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cpu/steps/panels.h"
+
+namespace twite::cpu {
+
+// Copies pixels of a value into scratch memory as the left operand of a product: dense, widened or
+// flipped as the kind of operands needs, and with the padding written out, so that the microkernels
+// meet no edge. It may write kOverread bytes past the end.
+class Stager {
+ public:
+  Stager(const StepSource& source, Operands kind, int input_position = 0);
+
+  int64_t pixel_bytes() const { return pixel_bytes_; }
+  // What the staged values exceed the true ones by.
+  int32_t offset() const { return kind_ == Operands::kQuads ? format_.zero_point : 0; }
+
+  void pixels(const Frame& frame, Span pixels, std::byte* to) const;
+
+  // A rectangle of one image, which may reach beyond it on every side.
+  struct Patch {
+    int image;
+    Span rows;
+    Span columns;
+    int row_step = 1;  // Only every such row is needed.
+  };
+  void patch(const Frame& frame, const Patch& patch, std::byte* to) const;
+
+ private:
+  const Kernels& kernels_;
+  Operands kind_;
+  ir::ValueId value_;
+  ByteFormat format_;
+  int channels_;
+  int height_;
+  int width_;
+  int64_t pixel_bytes_;
+};
+
+}  // namespace twite::cpu

@@ -1,0 +1,214 @@
+// Depthwise convolutions and pools: windows in which channels do not mix.
+
+#include <algorithm>
+
+#include "cpu/steps/panels.h"
+#include "cpu/steps/steps.h"
+
+namespace twite::cpu {
+namespace {
+
+Slide slide_of(const ops::Window& w) {
+  return {w.input, w.output, w.taps, w.stride, w.dilation, w.padding};
+}
+
+class WindowStep : public Step {
+ public:
+  std::optional<Span> rows_read(ir::ValueId /*input*/, int row) const final {
+    return rows_.rows_read(row);
+  }
+
+ protected:
+  WindowStep(const StepSource& source, const ops::Window& rows, const ops::Window& columns,
+             double cycles_per_tap)
+      : rows_(rows),
+        input_(source.node.inputs[0]),
+        output_(source.node.output()),
+        element_bytes_(static_cast<int>(type_bytes(source.output().type))),
+        args_{.pixel_stride = source.buffers[input_].stride,
+              .slide = slide_of(columns),
+              .format = format_of(source.input()),
+              .finish = finish_of(source)} {
+    const int taps = std::min(rows.taps, rows.input) * std::min(columns.taps, columns.input);
+    traits_ = simple_traits(source, columns.output, taps * cycles_per_tap + 2);
+    // Threads that shared a cache line of the output would fight over it.
+    traits_.grain.channels = std::max(source.kernels.lanes, kOverread / element_bytes_);
+    traits_.scratch_bytes = std::min(rows.taps, rows.input) * int64_t{sizeof(std::byte*)};
+  }
+
+  // Calls `compute(args, rows, reach)` for each row of the block. `rows` is `args.rows`, writable.
+  template <class Compute>
+  void for_each_row(Frame& frame, const Block& block, Compute compute) const {
+    frame.forget_scratch();
+    auto* rows = reinterpret_cast<const std::byte**>(frame.scratch());
+    const int64_t offset = int64_t{block.channels.begin} * element_bytes_;
+    WindowArgs args = args_;
+    args.rows = rows;
+    args.channels = block.channels.size();
+    const int width = args_.slide.output;
+    for (int row = block.pixels.begin / width; row * width < block.pixels.end; ++row) {
+      const RowWindows::Reach reach = rows_.at(row);
+      for (int tap = 0; tap < reach.taps; ++tap) {
+        rows[tap] =
+            frame
+                .read(input_, (reach.first_row + tap * rows_.window().dilation) * args_.slide.input)
+                .data +
+            offset;
+      }
+      args.row_count = reach.taps;
+      args.out = frame.write(output_, row * width);
+      args.out.data += offset;
+      compute(args, rows, reach);
+    }
+  }
+
+  RowWindows rows_;
+  ir::ValueId input_;
+  ir::ValueId output_;
+  int element_bytes_;
+  WindowArgs args_;
+};
+
+class Depthwise final : public WindowStep {
+ public:
+  Depthwise(const StepSource& source, const ir::Depthwise& op)
+      : WindowStep(source, op.rows, op.columns, source.input().is_bytes() ? 1.5 : 0.8),
+        kernel_(source.kernels.depthwise[source.input().is_bytes()]),
+        lanes_(source.kernels.lanes),
+        taps_(op.rows.taps * op.columns.taps),
+        constants_(source, *op.filter) {
+    const ir::Filter& filter = *op.filter;
+    std::vector<float> weights(round_up(filter.inputs, lanes_) * taps_);
+    for (int64_t tap = 0; tap < taps_; ++tap) {
+      for (int c = 0; c < filter.inputs; ++c) {
+        weights[(int64_t{c / lanes_} * taps_ + tap) * lanes_ + c % lanes_] =
+            weight(filter, tap * filter.inputs + c, c);
+      }
+    }
+    weights_ = padded_copy(weights);
+    traits_.multiply_adds = source.output().shape.size() * taps_;
+    traits_.multiplies_integers = source.input().is_bytes();
+    traits_.weight_bytes = static_cast<int64_t>(weights_.size());
+  }
+
+  void run(Frame& frame, const Block& block) const override {
+    const int channel = block.channels.begin;
+    const Slide& slide = args_.slide;
+    for_each_row(
+        frame, block, [&](const WindowArgs& args, const std::byte** rows, RowWindows::Reach reach) {
+          const DepthwiseFilter filter{.weights = weights_.data<float>() +
+                                                  int64_t{channel} * taps_ +
+                                                  int64_t{reach.first_tap} * slide.taps * lanes_,
+                                       .vector_stride = int64_t{taps_} * lanes_,
+                                       .bias = constants_.bias_at(channel),
+                                       .multipliers = constants_.multipliers_at(channel)};
+          slide.dilation > 1 && slide.stride == 1 ? run_phases(args, rows, filter)
+                                                  : kernel_(args, filter);
+        });
+  }
+
+ private:
+  static float weight(const ir::Filter& filter, int64_t index, int channel) {
+    if (filter.type == kTfLiteFloat32) return reinterpret_cast<const float*>(filter.data)[index];
+    const auto byte = static_cast<uint8_t>(filter.data[index]);
+    return static_cast<float>((filter.type == kTfLiteInt8 ? static_cast<int8_t>(byte) : byte) -
+                              filter.quantization[channel].zero_point);
+  }
+
+  // With dilation d, every d-th output reads only every d-th input: a window without dilation.
+  void run_phases(const WindowArgs& whole, const std::byte** rows,
+                  const DepthwiseFilter& filter) const {
+    const Slide& slide = whole.slide;
+    const int step = slide.dilation;
+    WindowArgs args = whole;
+    args.pixel_stride *= step;
+    args.out.stride *= step;
+    int shifted = 0;
+    for (int phase = 0; phase < std::min(step, slide.output); ++phase) {
+      const int padding = (std::max(slide.padding - phase, 0) + step - 1) / step;
+      const int first = std::min(phase - slide.padding + padding * step, slide.input);
+      for (int row = 0; row < args.row_count; ++row)
+        rows[row] += (first - shifted) * whole.pixel_stride;
+      shifted = first;
+      args.slide = {(slide.input - first + step - 1) / step,
+                    (slide.output - phase + step - 1) / step,
+                    slide.taps,
+                    1,
+                    1,
+                    padding};
+      args.out.data = whole.out.data + phase * whole.out.stride;
+      kernel_(args, filter);
+    }
+  }
+
+  void (*kernel_)(const WindowArgs&, const DepthwiseFilter&);
+  int lanes_;
+  int taps_;
+  ChannelConstants constants_;
+  AlignedBuffer weights_;
+};
+
+class MaxPool final : public WindowStep {
+ public:
+  MaxPool(const StepSource& source, const ir::Pool& op)
+      : WindowStep(source, op.rows, op.columns, 1.5),
+        kernel_(source.kernels.max_pool[source.input().is_bytes()]) {
+    if (!source.input().is_bytes()) return;
+    const ops::Rounding& bounds = source.node.finish.rounding;
+    args_.format = stored_format_of(source.input());
+    args_.finish = {static_cast<float>(bounds.min), static_cast<float>(bounds.max)};
+  }
+
+  void run(Frame& frame, const Block& block) const override {
+    for_each_row(frame, block, [&](const WindowArgs& args, auto&&...) { kernel_(args); });
+  }
+
+ private:
+  void (*kernel_)(const WindowArgs&);
+};
+
+class SumPool final : public WindowStep {
+ public:
+  SumPool(const StepSource& source, const ir::Pool& op)
+      : WindowStep(source, op.rows, op.columns, 2),
+        kernel_(source.kernels.sum_pool[source.input().is_bytes()]),
+        multipliers_(std::min(op.rows.taps, op.rows.input) + 1) {
+    for (int y = 0; y < op.rows.output; ++y) {
+      const int height = rows_.at(y).taps;
+      for (int x = static_cast<int>(multipliers_[height].size()); x < op.columns.output; ++x) {
+        const int taps = height * (op.columns.end_tap(x) - op.columns.first_tap(x));
+        const int count = op.kind == ir::Pool::Kind::kAverage ? taps : 1;
+        multipliers_[height].push_back(
+            source.input().is_bytes()
+                ? ops::mean_multiplier(source.input().quantization.scale, count,
+                                       source.output().quantization.scale)
+                : 1 / static_cast<float>(count));
+      }
+    }
+  }
+
+  void run(Frame& frame, const Block& block) const override {
+    for_each_row(frame, block, [&](const WindowArgs& args, auto&&...) {
+      kernel_(args, multipliers_[args.row_count].data());
+    });
+  }
+
+ private:
+  void (*kernel_)(const WindowArgs&, const float*);
+  // By the number of rows under the window, then by column.
+  std::vector<std::vector<float>> multipliers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_depthwise(const StepSource& source) {
+  return std::make_unique<Depthwise>(source, source.op<ir::Depthwise>());
+}
+
+std::unique_ptr<Step> make_pool(const StepSource& source) {
+  const auto& op = source.op<ir::Pool>();
+  if (op.kind == ir::Pool::Kind::kMax) return std::make_unique<MaxPool>(source, op);
+  return std::make_unique<SumPool>(source, op);
+}
+
+}  // namespace twite::cpu
