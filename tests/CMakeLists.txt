@@ -25,3 +25,12 @@ endforeach()
 
 add_subdirectory(api/plugins)
 add_subdirectory(install/surface)
+
+# docs/operators.md is this program's output.
+set(page ${PROJECT_SOURCE_DIR}/docs/operators.md)
+add_executable(operator_page docs/operator_page.cc)
+target_include_directories(operator_page PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(operator_page PRIVATE twite_static)
+add_custom_target(update_operator_page COMMAND operator_page > ${page})
+add_test(NAME operator_page_is_current
+         COMMAND sh -c "\"$0\" | diff -u \"$1\" -" $<TARGET_FILE:operator_page> ${page})

@@ -10,6 +10,10 @@ def pytest_addoption(parser):
     parser.addoption("--seed", type=int, default=0, help="varies every random test")
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.get_closest_marker("last") is not None)
+
+
 @pytest.fixture
 def rng(request):
     """A generator seeded by the test's name, so that a failure repeats when it is run alone."""

@@ -18,13 +18,6 @@ Limits limits_of(TfLiteType type) {
   return {-(int64_t{1} << (bits - 1)), (int64_t{1} << (bits - 1)) - 1};
 }
 
-const TfLiteAffineQuantization* affine_of(Tensor tensor) {
-  const TfLiteQuantization& quantization = tensor.raw().quantization;
-  if (quantization.type != kTfLiteAffineQuantization) return nullptr;
-  const auto* affine = static_cast<const TfLiteAffineQuantization*>(quantization.params);
-  return affine && affine->scale && affine->scale->size > 0 ? affine : nullptr;
-}
-
 Status check_zero_point(int32_t zero_point, TfLiteType type, const char* role) {
   const Limits limits = limits_of(type);
   TWITE_REQUIRE(zero_point >= limits.min && zero_point <= limits.max,
@@ -55,6 +48,13 @@ Result<Clamp> clamp_for(TfLiteFusedActivation activation) {
     default:
       return invalid("fused activation {} is not supported here", static_cast<int>(activation));
   }
+}
+
+const TfLiteAffineQuantization* affine_of(Tensor tensor) {
+  const TfLiteQuantization& quantization = tensor.raw().quantization;
+  if (quantization.type != kTfLiteAffineQuantization) return nullptr;
+  const auto* affine = static_cast<const TfLiteAffineQuantization*>(quantization.params);
+  return affine && affine->scale && affine->scale->size > 0 ? affine : nullptr;
 }
 
 bool is_quantized(Tensor tensor) { return tensor.raw().params.scale != 0 || affine_of(tensor); }

@@ -52,6 +52,9 @@ struct Clamp {
 // Fails for the activations that are no clamp.
 Result<Clamp> clamp_for(TfLiteFusedActivation activation);
 
+// Null unless `tensor` has at least one scale of this kind.
+const TfLiteAffineQuantization* affine_of(Tensor tensor);
+
 bool is_quantized(Tensor tensor);
 
 // The one scale and zero point of `tensor`, checked: the scale is positive and finite, and the zero

@@ -9,12 +9,21 @@ TWITE_LIBRARY names the library to test; the default is build/libtwite.so.
 """
 
 from . import oracle
-from .compare import assert_agrees, assert_close, assert_refused
+from .compare import assert_agrees, assert_close, assert_refused, each_kind, tolerance_for
 from .graph import Graph, Model, one_op
 from .runner import Interpreter, TwiteError, run, run_steps
 from .schema import schema
 from .tensors import Tensor, const, feed, result, variable
-from .values import broadcast_shapes, random_quantization, random_shape, random_values
+from .values import (
+    broadcast_shapes,
+    levels_for,
+    random_feed,
+    random_quantization,
+    random_result,
+    random_shape,
+    random_values,
+    real_values,
+)
 
 __all__ = [
     "Graph",
@@ -27,15 +36,21 @@ __all__ = [
     "assert_refused",
     "broadcast_shapes",
     "const",
+    "each_kind",
     "feed",
+    "levels_for",
     "one_op",
     "oracle",
+    "random_feed",
     "random_quantization",
+    "random_result",
     "random_shape",
     "random_values",
+    "real_values",
     "result",
     "run",
     "run_steps",
     "schema",
+    "tolerance_for",
     "variable",
 ]

@@ -48,3 +48,14 @@ def assert_refused(model, pattern, inputs=None):
     """Requires that twite fails, with a message in which the regular expression is found."""
     with pytest.raises(TwiteError, match=pattern):
         run(model, inputs)
+
+
+def each_kind(table):
+    """The pairs of a table from names to kinds of `random_feed`, which spaces separate."""
+    return [(name, kind) for name, kinds in table.items() for kind in kinds.split()]
+
+
+def tolerance_for(kind):
+    """One level for a quantized kind, and one unit in the last place for the 16-bit floats."""
+    ulp = {"float16": 2**-10, "bfloat16": 2**-7}.get(kind)
+    return {"atol": 1} if kind.startswith("q") else {"atol": ulp, "rtol": ulp}

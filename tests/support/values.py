@@ -3,6 +3,8 @@
 import ml_dtypes
 import numpy as np
 
+from .tensors import feed, result
+
 
 def random_shape(rng, ranks=(0, 4), dims=(1, 5)):
     """Both ranges include their ends."""
@@ -47,3 +49,29 @@ def random_quantization(rng, dtype, span=8.0):
     levels = limits.max - limits.min
     offset = 0 if dtype == "int16" else limits.min + round(levels * rng.uniform(0.25, 0.75))
     return {"scale": float(np.float32(span * rng.uniform(0.6, 1.4) / levels)), "zero_point": offset}
+
+
+def random_feed(rng, kind, shape, low=None, high=None):
+    """An input of random values. A `kind` such as "qint8" is that type, quantized at random."""
+    dtype = kind.removeprefix("q")
+    fields = random_quantization(rng, dtype) if kind != dtype else {}
+    return feed(random_values(rng, dtype, shape, low, high), **fields)
+
+
+def random_result(rng, kind, span=8.0):
+    """An output to go with `random_feed`."""
+    dtype = kind.removeprefix("q")
+    return result(dtype, **(random_quantization(rng, dtype, span) if kind != dtype else {}))
+
+
+def real_values(tensor):
+    """What the values of a Tensor with one scale stand for, in float32 as kernels see them."""
+    return (tensor.values.astype("float32") - tensor.zero_point) * np.float32(tensor.scale)
+
+
+def levels_for(real, tensor):
+    """The nearest values of a quantized Tensor, by the rounding of src/ops/quantization.h."""
+    limits = ml_dtypes.iinfo(tensor.dtype)
+    scaled = np.rint(np.asarray(real, "float32") * (np.float32(1) / np.float32(tensor.scale)))
+    levels = np.where(np.isnan(scaled), limits.min, scaled + tensor.zero_point)
+    return np.asarray(np.clip(levels, limits.min, limits.max)).astype(tensor.dtype)

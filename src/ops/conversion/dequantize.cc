@@ -41,10 +41,8 @@ Status check_block_table(const Node& node, int index, TypeSet types, int64_t blo
 }  // namespace
 
 Result<ChannelLayout> ChannelLayout::of(Tensor tensor, const char* role) {
-  const TfLiteQuantization& quantization = tensor.raw().quantization;
-  const auto* affine = static_cast<const TfLiteAffineQuantization*>(
-      quantization.type == kTfLiteAffineQuantization ? quantization.params : nullptr);
-  if (affine == nullptr || affine->scale == nullptr || affine->scale->size <= 1) {
+  const TfLiteAffineQuantization* affine = affine_of(tensor);
+  if (affine == nullptr || affine->scale->size == 1) {
     TWITE_ASSIGN(const Quantization shared, quantization_of(tensor, role));
     return ChannelLayout{{shared}, std::max<int64_t>(tensor.size(), 1)};
   }
@@ -63,6 +61,10 @@ Result<Dequantizer> Dequantizer::of(const Node& node, Tensor tensor, const char*
   const TfLiteQuantization& quantization = tensor.raw().quantization;
   if (quantization.type == kTfLiteBlockwiseQuantization && quantization.params != nullptr) {
     TWITE_TRY(reader.use_blocks(node, tensor, role));
+  } else if (const auto* affine = affine_of(tensor);
+             affine && affine->scale->size == 1 && affine->scale->data[0] == 0) {
+    // Weights that are all zero have an empty range, and so may have this scale.
+    reader.layout_ = {{{.scale = 0}}, std::max<int64_t>(tensor.size(), 1)};
   } else {
     TWITE_ASSIGN(reader.layout_, ChannelLayout::of(tensor, role));
   }

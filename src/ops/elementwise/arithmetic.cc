@@ -111,9 +111,10 @@ class Arithmetic final : public Binary {
       : Binary(loops), levels_(levels), domain_(domain), activation_(activation) {}
 
   Status prepare(const Node& node) override {
-    type_ = node.input(0).type();
-    TWITE_TRY(prepare_shapes(node, type_));
     const bool levels = uses_levels(node);
+    // Quantized types may be mixed: an int16 PRELU has int8 slopes, and MUL may narrow its result.
+    type_ = (levels && holds_levels(node.output()) ? node.output() : node.input(0)).type();
+    TWITE_TRY(prepare_shapes(node, type_));
     TWITE_TRY(prepare_decoders(node, levels));
     const TfLiteFusedActivation activation = activation_ ? activation_(node) : kTfLiteActNone;
     if (levels) {

@@ -5,8 +5,8 @@ namespace twite::ops {
 Status Binary::prepare_shapes(const Node& node, TfLiteType type) {
   const Tensor a = node.input(0);
   const Tensor b = node.input(1);
-  TWITE_REQUIRE(a.type() == b.type(), "the inputs have different types, {} and {}", a.type(),
-                b.type());
+  TWITE_REQUIRE(a.type() == b.type() || (holds_levels(a) && holds_levels(b)),
+                "the inputs have different types, {} and {}", a.type(), b.type());
   TWITE_ASSIGN(const Shape shape, broadcast(a.shape(), b.shape()));
   TWITE_TRY(node.set_output(0, type, shape));
   cursors_ = {BroadcastCursor(a.shape(), shape), BroadcastCursor(b.shape(), shape)};
@@ -15,6 +15,7 @@ Status Binary::prepare_shapes(const Node& node, TfLiteType type) {
 
 Status Binary::prepare_decoders(const Node& node, bool levels) {
   const TfLiteType type = node.input(0).type();
+  TWITE_TRY(levels ? Status() : node.input(1).expect_type({type}, "the second input"));
   computed_ = levels ? kTfLiteFloat32 : computed_type(type, loops_.types);
   TWITE_REQUIRE(loops_.types.contains(computed_), "the {} inputs must be quantized", type);
   decoders_.fill(Decoder(type, computed_));

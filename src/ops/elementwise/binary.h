@@ -27,8 +27,8 @@ inline constexpr BinaryLoops kLoops = {
       });
     }};
 
-// Combines two inputs of one type, with broadcasting. Chunk by chunk, it lines both up, converts
-// them to the computed type, and hands them to `combine`.
+// Combines two inputs of one type, or two quantized ones, with broadcasting. Chunk by chunk, it
+// lines both up, converts them to the computed type, and hands them to `combine`.
 class Binary : public Kernel {
  public:
   explicit Binary(const BinaryLoops* loops) : loops_(*loops) {}

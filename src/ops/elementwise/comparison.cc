@@ -46,7 +46,8 @@ class Comparison final : public Binary {
     TWITE_ASSIGN(const Quantization of_a, quantization_of(a, "the first input"));
     TWITE_ASSIGN(const Quantization of_b, quantization_of(b, "the second input"));
     // A grid that is coarser than both tensors would confuse different numbers.
-    if (!kQuantized8.contains(a.type()) || std::max(of_a.scale, of_b.scale) < kGridStep) {
+    const bool grid_suits = std::max(of_a.scale, of_b.scale) >= kGridStep;
+    if (!grid_suits || !kQuantized8.contains(a.type()) || a.type() != b.type()) {
       return prepare_decoders(node, true);
     }
     grids_ = {grid_points(a.type(), of_a), grid_points(b.type(), of_b)};

@@ -21,10 +21,11 @@ struct Abs {
   int64_t operator()(int64_t x) const { return x < 0 ? Negate{}(x) : x; }
 };
 
+// NaN stays NaN.
 struct Sign {
   template <class T>
   T operator()(T x) const {
-    return x > 0 ? 1 : x < 0 ? -1 : 0;
+    return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? 0 : x;
   }
 };
 

@@ -1,6 +1,7 @@
 // ARG_MAX and ARG_MIN.
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "ops/conversion/convert.h"
@@ -59,8 +60,11 @@ int64_t find_largest_byte(const uint8_t* row, int64_t length, uint8_t flip) {
 template <bool Largest, class T>
 int64_t find_extreme(const T* values, int64_t length, int64_t stride) {
   int64_t position = 0;
-  T best = values[0];
-  for (int64_t i = 1; i < length; ++i) {
+  while (std::isnan(values[position * stride])) {
+    if (++position == length) return 0;
+  }
+  T best = values[position * stride];
+  for (int64_t i = position + 1; i < length; ++i) {
     const T value = values[i * stride];
     const bool is_better = Largest ? value > best : value < best;
     position = is_better ? i : position;
@@ -136,7 +140,7 @@ constexpr Operator kArgExtreme = {.create = make<ArgExtreme, Largest>,
                                   .inputs = 2,
                                   .types = kFloat32 | kQuantized | kIndexTypes | kBool,
                                   .shape_inputs = {1},
-                                  .note = "Of equal values, the first wins."};
+                                  .note = "Of equal values, the first wins. NaN is passed over."};
 
 }  // namespace
 

@@ -24,11 +24,10 @@ void for_fold(Fold fold, TfLiteType type, Function function) {
 }
 
 template <class T>
-T identity_of(Fold fold, TfLiteType stored) {
+T identity_of(Fold fold, TfLiteType stored, float largest) {
   if (fold == Fold::kSum) return 0;
   if (fold == Fold::kProduct) return 1;
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  const float extreme = fold == Fold::kMaximum ? -kInfinity : kInfinity;
+  const float extreme = fold == Fold::kMaximum ? -largest : largest;
   if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(saturate(extreme, stored));
   } else {
@@ -38,10 +37,12 @@ T identity_of(Fold fold, TfLiteType stored) {
 
 }  // namespace
 
-void start_fold(Fold fold, TfLiteType computed, TfLiteType stored, void* accumulators,
-                int64_t count) {
+void start_fold(Fold fold, TfLiteType computed, TfLiteType stored, bool may_stay_empty,
+                void* accumulators, int64_t count) {
+  using Limits = std::numeric_limits<float>;
+  const float largest = may_stay_empty ? Limits::max() : Limits::infinity();
   for_type<float, int32_t, int64_t>(computed, [&]<class T>() {
-    std::fill_n(static_cast<T*>(accumulators), count, identity_of<T>(fold, stored));
+    std::fill_n(static_cast<T*>(accumulators), count, identity_of<T>(fold, stored, largest));
   });
 }
 

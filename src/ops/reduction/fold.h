@@ -14,8 +14,10 @@ enum class Fold : uint8_t { kSum, kProduct, kMaximum, kMinimum };
 inline constexpr TypeSet kAccumulatorTypes = {kTfLiteFloat32, kTfLiteInt32, kTfLiteInt64};
 
 // Sets `count` accumulators of type `computed` to the result of folding no values of type `stored`.
-void start_fold(Fold fold, TfLiteType computed, TfLiteType stored, void* accumulators,
-                int64_t count);
+// If one `may_stay_empty`, a maximum or minimum starts from the finite end of the floats, which is
+// what TensorFlow Lite gives for no values.
+void start_fold(Fold fold, TfLiteType computed, TfLiteType stored, bool may_stay_empty,
+                void* accumulators, int64_t count);
 
 // Folds `count` values each into its own accumulator. A maximum or minimum ignores NaN.
 void fold_each(Fold fold, TfLiteType type, const void* values, int64_t count, void* accumulators);

@@ -56,8 +56,10 @@ class RowKernel : public Kernel {
     return {};
   }
 
+  int64_t row_length() const { return length_; }
+
   // `in` and `out` do not overlap.
-  virtual void normalize(const float* in, int64_t length, float* out) const = 0;
+  virtual void normalize(const float* in, int64_t length, float* out) = 0;
 
  private:
   Codec codec_;
@@ -87,7 +89,7 @@ class Softmax final : public RowKernel {
   }
 
  private:
-  void normalize(const float* in, int64_t length, float* out) const override {
+  void normalize(const float* in, int64_t length, float* out) override {
     // Measuring from the likeliest value keeps every exponent at or below zero.
     const float peak = fold_row(beta_ < 0 ? Fold::kMinimum : Fold::kMaximum, in[0], in, length);
     const float beta = beta_;
@@ -121,7 +123,7 @@ class L2Normalization final : public RowKernel {
   }
 
  private:
-  void normalize(const float* in, int64_t length, float* out) const override {
+  void normalize(const float* in, int64_t length, float* out) override {
     constexpr float kSmallestNorm = 1e-6F;
     map(
         out, length, [](float value) { return value * value; }, in);
@@ -135,23 +137,34 @@ class LocalResponseNormalization final : public RowKernel {
   Status prepare(const Node& node) override {
     params_ = node.params<TfLiteLocalResponseNormParams>();
     TWITE_REQUIRE(params_.radius >= 0, "the radius {} is negative", params_.radius);
-    return prepare_rows(node, node.input(0).type());
+    TWITE_TRY(prepare_rows(node, node.input(0).type()));
+    suffixes_.resize(row_length());
+    return {};
   }
 
  private:
-  // The window's sum slides along the row, so a large radius costs nothing.
-  void normalize(const float* in, int64_t length, float* out) const override {
-    const int64_t radius = std::min<int64_t>(params_.radius, length);
-    const auto square = [&](int64_t i) { return i >= 0 && i < length ? double{in[i]} * in[i] : 0; };
-    double sum = 0;
-    for (int64_t i = 0; i < radius; ++i) sum += square(i);
+  // A window is a stretch of `suffixes_`, which end at `split`, and a `tail` that grows from there.
+  // That takes linear time for any radius, and unlike a sliding sum it never subtracts.
+  void normalize(const float* in, int64_t length, float* out) override {
+    int64_t split = 0;
+    float tail = 0;
     for (int64_t i = 0; i < length; ++i) {
-      sum += square(i + radius) - square(i - radius - 1);
-      const float energy = params_.bias + params_.alpha * static_cast<float>(std::max(sum, 0.0));
+      const int64_t first = std::max<int64_t>(i - params_.radius, 0);
+      const int64_t last = i + params_.radius;
+      if (first >= split) {
+        split = std::min(last + 1, length);
+        tail = 0;
+        float sum = 0;
+        for (int64_t j = split - 1; j >= first; --j) suffixes_[j] = sum += in[j] * in[j];
+      } else if (last < length) {
+        tail += in[last] * in[last];
+      }
+      const float energy = params_.bias + params_.alpha * (suffixes_[first] + tail);
       out[i] = in[i] * std::pow(energy, -params_.beta);
     }
   }
 
+  std::vector<float> suffixes_;
   TfLiteLocalResponseNormParams params_{};
 };
 

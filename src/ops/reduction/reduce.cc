@@ -56,7 +56,7 @@ class Reducer final : public Reduce {
   Status eval(const Node& node) override {
     const Tensor output = node.output();
     auto* results = static_cast<std::byte*>(codec_.encode.target(output.bytes(), scratch_.data()));
-    start_fold(fold_, codec_.computed, output.type(), results, output.size());
+    start_fold(fold_, codec_.computed, output.type(), count() == 0, results, output.size());
     accumulate(node.input(0), results);
     if (sums_levels_) {
       round_sums(reinterpret_cast<const int64_t*>(results), output);

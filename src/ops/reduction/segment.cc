@@ -43,7 +43,8 @@ class Segment final : public Kernel {
     const Tensor ids = node.input(1);
     const Tensor output = node.output();
     const size_t row_bytes = row_length_ * type_bytes(output.type());
-    start_fold(fold_, output.type(), output.type(), output.bytes(), output.size());
+    start_fold(fold_, output.type(), output.type(), /*may_stay_empty=*/true, output.bytes(),
+               output.size());
     for (int64_t row = 0, rows = ids.size(); row < rows; ++row) {
       const int64_t id = ids.index_at(row);
       if (id < 0) continue;

@@ -1,0 +1,102 @@
+// Prints docs/operators.md, from the list of operators and what each declares.
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ops/operator.h"
+
+namespace twite::ops {
+#define TWITE_BUILTIN(name, definition, ...) extern const Operator definition;
+#define TWITE_CUSTOM(name, definition, ...) extern const Operator definition;
+#include "api/operators.inc"
+}  // namespace twite::ops
+
+namespace twite {
+namespace {
+
+struct Entry {
+  std::string_view name;
+  const ops::Operator* op;
+  std::string_view lowering;
+  // Zero for a custom operator.
+  int min_version = 0;
+  int max_version = 0;
+};
+
+std::vector<Entry> entries() {
+  std::vector<Entry> all = {
+#define TWITE_BUILTIN(name, definition, min_version, max_version, lowering) \
+  {#name, &ops::definition, #lowering, min_version, max_version},
+#define TWITE_CUSTOM(name, definition, custom_name, lowering) \
+  {custom_name, &ops::definition, #lowering},
+#include "api/operators.inc"  // NOLINT(readability-duplicate-include)
+  };
+  std::sort(all.begin(), all.end(), [](const Entry& a, const Entry& b) { return a.name < b.name; });
+  return all;
+}
+
+std::string versions(const Entry& entry) {
+  if (entry.min_version == entry.max_version) return format("{}", std::max(entry.min_version, 1));
+  return format("{}-{}", entry.min_version, entry.max_version);
+}
+
+std::string types(TypeSet accepted) {
+  if (accepted.empty()) return "any";
+  constexpr std::array kInReadingOrder = {
+      kTfLiteFloat32,    kTfLiteFloat16,  kTfLiteBFloat16, kTfLiteFloat64,   kTfLiteFloat8E4M3FN,
+      kTfLiteFloat8E5M2, kTfLiteInt8,     kTfLiteUInt8,    kTfLiteInt16,     kTfLiteUInt16,
+      kTfLiteInt32,      kTfLiteUInt32,   kTfLiteInt64,    kTfLiteUInt64,    kTfLiteInt4,
+      kTfLiteUInt4,      kTfLiteInt2,     kTfLiteBool,     kTfLiteComplex64, kTfLiteComplex128,
+      kTfLiteString,     kTfLiteResource, kTfLiteVariant};
+  const bool has_all_whole = std::all_of(
+      kInReadingOrder.begin(), kInReadingOrder.end(),
+      [&](TfLiteType type) { return accepted.contains(type) || !kWholeByteTypes.contains(type); });
+  std::string names = has_all_whole ? "all whole-byte" : "";
+  for (const TfLiteType type : kInReadingOrder) {
+    if (!accepted.contains(type) || (has_all_whole && kWholeByteTypes.contains(type))) continue;
+    names += format("{}{}", names.empty() ? "" : ", ", type);
+  }
+  return names;
+}
+
+std::string table(const char* title, bool builtin) {
+  std::string rows;
+  int count = 0;
+  for (const Entry& entry : entries()) {
+    if ((entry.min_version > 0) != builtin) continue;
+    ++count;
+    rows += format("| `{}` | {} | {} | {} | {} |\n", entry.name, versions(entry),
+                   types(entry.op->types), entry.lowering == "plain" ? "" : "yes", entry.op->note);
+  }
+  return format("\n## {} ({})\n\n| Operator | Versions | Types | Tuned | Notes |\n{}\n{}", title,
+                count, "|---|---|---|---|---|", rows);
+}
+
+constexpr const char* kIntroduction = R"(# Operators
+
+<!-- Generated. To update: cmake --build build --target update_operator_page -->
+
+**Types** are those of the operator's main input. "All whole-byte" means bool and every integer,
+float and complex type of 8 bits or more. A tensor of int8, uint8 or int16 is quantized if it has a
+scale.
+
+**Tuned** marks the operators that the default CPU delegate can take over. The others, and nodes
+that the delegate declines, run on their plain kernels. `TWITE_LOG=info` says which and why.
+
+Where results differ from TensorFlow Lite's on purpose, see
+[upstream-differences.md](upstream-differences.md). To add an operator, see
+[adding-an-operator.md](adding-an-operator.md).
+)";
+
+}  // namespace
+}  // namespace twite
+
+int main() {
+  const std::string page = twite::kIntroduction + twite::table("Built-in operators", true) +
+                           twite::table("Custom operators", false);
+  return std::fputs(page.c_str(), stdout) < 0 ? 1 : 0;
+}
