@@ -25,6 +25,10 @@ target_compile_options(twite_ops PRIVATE -fno-trapping-math)
 
 # Only these files may use an instruction set, which is then chosen at run time.
 set(avx2 -mavx2 -mfma -mbmi2)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Skylake decodes a loop anew on each pass if one of its jumps crosses such a boundary.
+  list(APPEND avx2 -Wa,-mbranches-within-32B-boundaries)
+endif()
 set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 set(avx512_vnni ${avx512} -mavx512vnni)
 foreach(set avx2 avx512 avx512_vnni)

@@ -33,7 +33,7 @@ double measure_peak(Arithmetic arithmetic) {
                            .segments = kSegments,
                            .steps = kSteps,
                            .panel = zeros.data(),
-                           .bias = zeros.data(),
+                           .initial = {zeros.data()},
                            .out = {out.data(), 0},
                            .rows = rows,
                            .columns = layout.width};

@@ -45,7 +45,7 @@ TWITE_INLINE void depthwise_tile(const WindowArgs& args, const DepthwiseFilter& 
   constexpr int kSpan = (Pixels - 1) * Stride + Taps;
   const typename Elements::Reader reader(args.format);
   const int64_t pixel_stride = args.pixel_stride;
-  const int begin = first < 0 ? least(-first, kSpan) : 0;
+  const int begin = !Inside && first < 0 ? least(-first, kSpan) : 0;
   const int end = least(args.slide.input - first, kSpan);
   const uint32_t present = end > begin ? (1U << end) - (1U << begin) : 0;
   const float* vector_weights = filter.weights;
@@ -82,10 +82,17 @@ TWITE_INLINE void depthwise_tile(const WindowArgs& args, const DepthwiseFilter& 
 template <class Isa, class Elements, int Taps, int Stride>
 [[gnu::noinline]] void depthwise_sliding(const WindowArgs& args, const DepthwiseFilter& filter) {
   constexpr int kPixels = Isa::kDepthwisePixels;
+  constexpr int kSpan = (kPixels - 1) * Stride + Taps;
   for (int x = 0; x < args.slide.output; x += kPixels) {
-    depthwise_tile<Isa, Elements, Taps, Stride, kPixels, false>(
-        args, filter, x * Stride - args.slide.padding, args.out.data + x * args.out.stride,
-        args.slide.output - x);
+    const int first = x * Stride - args.slide.padding;
+    const int outputs = args.slide.output - x;
+    std::byte* out = args.out.data + x * args.out.stride;
+    if (first >= 0 && first + kSpan <= args.slide.input && outputs >= kPixels) {
+      depthwise_tile<Isa, Elements, Taps, Stride, kPixels, true>(args, filter, first, out, kPixels);
+    } else {
+      depthwise_tile<Isa, Elements, Taps, Stride, kPixels, false>(args, filter, first, out,
+                                                                  outputs);
+    }
   }
 }
 

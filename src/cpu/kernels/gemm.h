@@ -7,6 +7,8 @@
 namespace twite::cpu {
 namespace {
 
+constexpr int kStreamingDistance = 2048;
+
 // What one step of the inner loop is, for each kind of operands.
 template <class Isa, Operands Kind>
 struct Product {
@@ -79,9 +81,10 @@ TWITE_INLINE void multiply_tile(const GemmArgs& args, int row, const std::byte* 
   using P = Product<Isa, Kind>;
   using Sums = typename P::Sums;
   Sums sums[Rows][Width];
-  TWITE_UNROLL for (int v = 0; v < Width; ++v) {
-    const auto bias = load<Sums>(static_cast<const std::byte*>(args.bias) + v * sizeof(Sums));
-    TWITE_UNROLL for (int r = 0; r < Rows; ++r) sums[r][v] = bias;
+  const std::byte* initial = args.initial.data + row * args.initial.stride;
+  TWITE_UNROLL for (int r = 0; r < Rows; ++r, initial += args.initial.stride) {
+    TWITE_UNROLL for (int v = 0; v < Width; ++v) sums[r][v] =
+        load<Sums>(initial + v * sizeof(Sums));
   }
   const std::byte* lhs[Rows];
   TWITE_UNROLL for (int r = 0; r < Rows; ++r) lhs[r] = args.lhs + args.row_offsets[row + r];
@@ -99,6 +102,11 @@ TWITE_INLINE void multiply_tile(const GemmArgs& args, int row, const std::byte* 
       if constexpr (Rows > 2 && Width > 1) {
         __builtin_prefetch(upcoming, 0, 2);
         upcoming += P::kWeightBytes;
+      } else if constexpr (Rows <= 2) {
+        // So little is done with each weight that waiting for it would take most of the time.
+        TWITE_UNROLL for (int line = 0; line < Width * P::kWeightBytes; line += 64) {
+          __builtin_prefetch(panel + kStreamingDistance + line);
+        }
       }
       TWITE_UNROLL for (int r = 0; r < Rows; ++r) {
         const auto word = splat<Sums>(load<typename P::Word>(lhs[r] + at));

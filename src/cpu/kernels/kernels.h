@@ -59,7 +59,8 @@ struct GemmArgs {
   // Fetched into the second-level cache meanwhile, so that the next panel does not wait for memory.
   const std::byte* upcoming;
   int64_t upcoming_bytes;
-  const void* bias;  // float32 or int32, like the sums.
+  // What the sums start from, in their type: a bias, with a stride of zero, or earlier sums.
+  Source initial;
   // One for each column, in place of the finish's. If null, integer sums are stored as they are.
   const float* multipliers;
   Finish finish;

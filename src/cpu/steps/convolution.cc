@@ -13,12 +13,17 @@ namespace {
 
 // One core draws about this much from memory in a cycle, and large weights come from there.
 constexpr double kMemoryBytesPerCycle = 4;
+// The same for small weights, which other layers still push out to the last cache.
+constexpr double kCacheBytesPerCycle = 10;
 // Winograd's method may enlarge the weights of one layer to this size.
 constexpr int64_t kMaxWinogradBytes = int64_t{10} << 20;
 // Its integer sums are four times the true ones, and must not overflow: 4 * 9 * 255 * 255 * this.
 constexpr int kMaxWinogradByteChannels = 917;
 // Below this, weights that are stored as int16 cost less than widening them in the inner loop.
 constexpr int64_t kMaxWideWeights = 16 << 10;
+
+// How much of a panel is used at a time.
+constexpr int64_t kSliceBytes = 128 << 10;
 
 Operands choose_operands(const StepSource& source, const ir::Filter& filter) {
   if (filter.type == kTfLiteFloat32) return Operands::kFloat;
@@ -42,6 +47,29 @@ bool suits_winograd(const StepSource& source, const ir::Conv& conv) {
   };
   return is_simple(conv.rows) && is_simple(conv.columns) &&
          (!source.input().is_bytes() || conv.filter->inputs <= kMaxWinogradByteChannels);
+}
+
+// A panel that is too deep for the cache is taken a slice at a time. The sums wait in the output,
+// and are added up in the same order.
+void multiply_in_slices(const GemmArgs& whole, const Gemm& gemm, int64_t step_bytes) {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  const int64_t steps = divide_up(whole.steps, divide_up(whole.steps * step_bytes, kSliceBytes));
+  GemmArgs args = whole;
+  args.segments = 1;
+  for (int segment = 0; segment < whole.segments; ++segment) {
+    args.segment_offsets = whole.segment_offsets + segment;
+    for (int64_t first = 0; first < whole.steps; first += steps) {
+      const bool is_last = segment + 1 == whole.segments && first + steps >= whole.steps;
+      args.lhs = whole.lhs + first * 4;
+      args.steps = static_cast<int>(std::min(steps, whole.steps - first));
+      args.upcoming_bytes = args.steps * step_bytes;
+      args.upcoming = args.panel + args.upcoming_bytes;
+      args.finish = is_last ? whole.finish : Finish{-kInfinity, kInfinity};
+      gemm.run(args);
+      args.initial = {args.out.data, args.out.stride};
+      args.panel = args.upcoming;
+    }
+  }
 }
 
 // Prefetching hides the shorter of the two.
@@ -78,7 +106,8 @@ Traits product_traits(const StepSource& source, const PanelLayout& layout, int p
   constexpr int kMinTiles = 4;
   const ir::Value& output = source.output();
   Traits traits{.grain = {pixel_grain, layout.width},
-                .cycles = layout.cycles(output.pixels()),
+                .cycles = std::max(layout.cycles(output.pixels()),
+                                   static_cast<double>(layout.bytes()) / kCacheBytesPerCycle),
                 .multiply_adds = output.shape.size() * layout.segments * layout.segment_length,
                 .multiplies_integers = layout.kind != Operands::kFloat,
                 .weight_bytes = layout.bytes()};
@@ -99,22 +128,25 @@ Traits product_traits(const StepSource& source, const PanelLayout& layout, int p
   return traits;
 }
 
-void multiply_panels(GemmArgs args, const PanelLayout& layout, const std::byte* panels,
+void multiply_panels(const GemmArgs& shared, const PanelLayout& layout, const std::byte* panels,
                      Span channels, int element_bytes) {
+  GemmArgs args = shared;
   args.segments = layout.segments;
   args.steps = layout.steps;
-  int previous = 0;
-  for (int column = channels.begin; column < channels.end;
-       previous = column, column += layout.width) {
-    args.out.data += int64_t{column - previous} * element_bytes;
-    args.bias = static_cast<const float*>(args.bias) + (column - previous);
-    if (args.multipliers) args.multipliers += column - previous;
+  for (int column = channels.begin; column < channels.end; column += layout.width) {
     const int next = column + layout.padded_width_at(column);
+    args.out.data = shared.out.data + int64_t{column} * element_bytes;
+    args.initial.data = shared.initial.data + int64_t{column} * 4;
+    args.multipliers = shared.multipliers ? shared.multipliers + column : nullptr;
     args.panel = panels + layout.offset_of(column);
     args.upcoming = panels + layout.offset_of(next);
     args.upcoming_bytes = layout.offset_of(layout.padded_width_at(next));
     args.columns = std::min(layout.width, layout.columns - column);
-    layout.gemm_at(column).run(args);
+    const Gemm& gemm = layout.gemm_at(column);
+    const int64_t step_bytes = int64_t{next - column} * layout.word_bytes();
+    const bool is_deep = layout.kind == Operands::kFloat && args.rows > gemm.tile_rows &&
+                         layout.steps * step_bytes > kSliceBytes;
+    is_deep ? multiply_in_slices(args, gemm, step_bytes) : gemm.run(args);
   }
 }
 

@@ -27,7 +27,7 @@ Traits product_traits(const StepSource& source, const PanelLayout& layout, int p
 
 // Runs `args`, which lacks only what differs between panels, on the panels of `channels`.
 // `args.out` is at channel zero, and has elements of `element_bytes`.
-void multiply_panels(GemmArgs args, const PanelLayout& layout, const std::byte* panels,
+void multiply_panels(const GemmArgs& args, const PanelLayout& layout, const std::byte* panels,
                      Span channels, int element_bytes);
 
 }  // namespace twite::cpu

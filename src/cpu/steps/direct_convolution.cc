@@ -23,7 +23,7 @@ class Product : public Step {
     multiply_panels({.lhs = lhs,
                      .row_offsets = row_offsets_.data(),
                      .segment_offsets = segment_offsets_.data(),
-                     .bias = constants_.bias_at(0),
+                     .initial = {constants_.bias_at(0)},
                      .multipliers = constants_.multipliers_at(0),
                      .finish = finish_,
                      .out = frame.write(output_, block.pixels.begin),
@@ -61,12 +61,50 @@ class Pointwise final : public Product {
   void run(Frame& frame, const Block& block) const override {
     if (!is_staged_) return multiply(frame, frame.read(input_, block.pixels.begin).data, block);
     if (!frame.reuse_scratch(this, block.pixels.begin))
-      stager_.pixels(frame, block.pixels, frame.scratch());
+      stager_.pixels(frame, block.pixels.begin, block.pixels.size(), frame.scratch());
     multiply(frame, frame.scratch(), block);
   }
 
  private:
   bool is_staged_;
+};
+
+// One tap and a stride: only the pixels that are read are staged.
+class Subsampled final : public Product {
+ public:
+  static bool suits(const ops::Window& window) {
+    return window.taps == 1 && window.padding == 0 &&
+           window.source(window.output - 1, 0) < window.input;
+  }
+
+  Subsampled(const StepSource& source, const PanelLayout& layout)
+      : Product(source, layout),
+        rows_(source.op<ir::Conv>().rows),
+        columns_(source.op<ir::Conv>().columns) {
+    traits_ = product_traits(source, layout, columns_.output, stager_.pixel_bytes());
+    traits_.scratch_bytes = traits_.preferred.pixels * stager_.pixel_bytes();
+    row_offsets_ = row_offsets(traits_.preferred.pixels, stager_.pixel_bytes());
+    segment_offsets_ = {0};
+  }
+
+  void run(Frame& frame, const Block& block) const override {
+    const int width = columns_.output;
+    const bool is_staged = frame.reuse_scratch(this, block.pixels.begin);
+    for (int done = 0; !is_staged && done < block.pixels.size(); done += width) {
+      const int row = rows_.at((block.pixels.begin + done) / width).first_row;
+      stager_.pixels(frame, row * columns_.input, width,
+                     frame.scratch() + done * stager_.pixel_bytes(), columns_.stride);
+    }
+    multiply(frame, frame.scratch(), block);
+  }
+
+  std::optional<Span> rows_read(ir::ValueId /*input*/, int row) const override {
+    return rows_.rows_read(row);
+  }
+
+ private:
+  RowWindows rows_;
+  ops::Window columns_;
 };
 
 class Windowed final : public Product {
@@ -105,8 +143,7 @@ class Windowed final : public Product {
       const int y = row % rows.output;
       const Stager::Patch patch{.image = row / rows.output,
                                 .rows = reach(rows, {y, y + block.pixels.size() / width}),
-                                .columns = reach(columns_, {0, width}),
-                                .row_step = rows.taps == 1 ? rows.stride : 1};
+                                .columns = reach(columns_, {0, width})};
       stager_.patch(frame, patch, frame.scratch());
     }
     multiply(frame, frame.scratch(), block);
@@ -128,7 +165,10 @@ class Windowed final : public Product {
 }  // namespace
 
 std::unique_ptr<Step> make_direct_convolution(const StepSource& source, const PanelLayout& layout) {
-  if (source.op<ir::Conv>().is_pointwise()) return std::make_unique<Pointwise>(source, layout);
+  const auto& conv = source.op<ir::Conv>();
+  if (conv.is_pointwise()) return std::make_unique<Pointwise>(source, layout);
+  if (Subsampled::suits(conv.rows) && Subsampled::suits(conv.columns))
+    return std::make_unique<Subsampled>(source, layout);
   return std::make_unique<Windowed>(source, layout);
 }
 

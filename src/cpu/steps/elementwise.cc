@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "base/aligned_buffer.h"
+#include "base/checked.h"
 #include "cpu/steps/steps.h"
 
 namespace twite::cpu {
 namespace {
+
+constexpr int kLongRow = 256;
 
 struct Function {
   Map kernel;
@@ -61,6 +65,7 @@ class Elementwise final : public Step {
                            .element_bytes = static_cast<int>(type_bytes(input.type)),
                            .format = format_of(input)});
     }
+    if (operands_.size() == 2) lay_out_constant(source.input(1));
     if (const auto* lookup = source.node.as<ir::Lookup>())
       table_.assign(lookup->table.begin(), lookup->table.end());
   }
@@ -77,8 +82,7 @@ class Elementwise final : public Step {
       args.out.data += int64_t{block.channels.begin} * element_bytes_;
       args.rows = count;
       args.columns = block.channels.size();
-      if (is_one_row(args)) args.columns *= std::exchange(args.rows, 1);
-      kernel_(args);
+      block.channels.size() == channels_ ? run_rows(args) : kernel_(args);
       pixel += count;
     }
   }
@@ -123,14 +127,42 @@ class Elementwise final : public Step {
     return {rows, splat, operand.format};
   }
 
-  // Whether the rows follow one another without a gap, so that no vector need be partial.
-  bool is_one_row(const MapArgs& args) const {
+  // A constant for each of a few channels, such as PReLU's slopes, is repeated to fill a long row.
+  void lay_out_constant(const ir::Value& operand) {
+    if (!operand.constant || operand.pixels() > 1 || operand.channels() == 1 ||
+        channels_ >= kLongRow / 2)
+      return;
+    pixels_in_row_ = static_cast<int>(round_up(kLongRow / channels_, 16));
+    repeated_ = AlignedBuffer(pixels_in_row_ * operand.bytes() + kOverread);
+    for (int i = 0; i < pixels_in_row_; ++i)
+      std::memcpy(repeated_.data() + i * operand.bytes(), operand.constant, operand.bytes());
+  }
+
+  // Rows that follow one another without a gap are joined, so that few vectors are partial.
+  void run_rows(MapArgs args) const {
     const auto runs_on = [&](const MapOperand& operand, int element_bytes) {
       return operand.rows.stride == (operand.splat ? 0 : args.columns * element_bytes);
     };
-    return args.out.stride == args.columns * element_bytes_ &&
-           runs_on(args.a, operands_[0].element_bytes) &&
-           (operands_.size() == 1 || runs_on(args.b, operands_[1].element_bytes));
+    if (args.out.stride != args.columns * element_bytes_ ||
+        !runs_on(args.a, operands_[0].element_bytes))
+      return kernel_(args);
+    if (pixels_in_row_ > 0) {
+      const int64_t rest = args.rows % pixels_in_row_;
+      args.b.rows.data = repeated_.data();
+      args.a.rows.stride *= pixels_in_row_;
+      args.out.stride *= pixels_in_row_;
+      args.rows /= pixels_in_row_;
+      args.columns *= pixels_in_row_;
+      kernel_(args);
+      args.a.rows.data += args.rows * args.a.rows.stride;
+      args.out.data += args.rows * args.out.stride;
+      args.rows = rest;
+      args.columns = channels_;
+    } else if (operands_.size() == 2 && !runs_on(args.b, operands_[1].element_bytes)) {
+      return kernel_(args);
+    }
+    args.columns *= std::exchange(args.rows, 1);
+    kernel_(args);
   }
 
   Map kernel_;
@@ -140,6 +172,8 @@ class Elementwise final : public Step {
   int element_bytes_;
   Finish finish_;
   std::vector<uint8_t> table_;
+  AlignedBuffer repeated_;
+  int pixels_in_row_ = 0;
 };
 
 }  // namespace

@@ -46,7 +46,7 @@ class HybridProduct final : public Step {
     multiply_panels({.lhs = frame.scratch(),
                      .row_offsets = row_offsets_.data(),
                      .segment_offsets = &kOneSegment,
-                     .bias = zeros_.data(),
+                     .initial = {zeros_.data()},
                      .out = out,
                      .rows = rows},
                     layout_, weights_->panels.data(), block.channels, 4);

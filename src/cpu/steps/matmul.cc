@@ -54,14 +54,14 @@ class MatMul final : public Step {
     if (!frame.reuse_scratch(this, matrix)) pack(frame, matrix * rhs_rows_);
     const std::byte* lhs = frame.read(lhs_, block.pixels.begin).data;
     if (is_bytes()) {
-      lhs_stager_.pixels(frame, block.pixels, staged(frame));
+      lhs_stager_.pixels(frame, block.pixels.begin, block.pixels.size(), staged(frame));
       lhs = staged(frame);
     }
     constexpr int32_t kOneSegment = 0;
     multiply_panels({.lhs = lhs,
                      .row_offsets = row_offsets_.data(),
                      .segment_offsets = &kOneSegment,
-                     .bias = zeros_.data(),
+                     .initial = {zeros_.data()},
                      .multipliers = multipliers_.data<float>(),
                      .finish = finish_,
                      .out = frame.write(output_, block.pixels.begin),
@@ -92,7 +92,7 @@ class MatMul final : public Step {
     const int64_t column_bytes = int64_t{layout_.steps} * 4;
     for (int c = 0; c < count; ++c) {
       std::byte* to = staged(frame) + c * column_bytes;
-      rhs_stager_.pixels(frame, {first_pixel + c, first_pixel + c + 1}, to);
+      rhs_stager_.pixels(frame, first_pixel + c, 1, to);
       std::memset(to + rhs_stager_.pixel_bytes(), 0, 2);
     }
   }

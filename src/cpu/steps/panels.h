@@ -67,7 +67,7 @@ struct ChannelConstants {
   ChannelConstants(const StepSource& source, const ir::Filter& filter,
                    std::span<const int32_t> sums = {}, int32_t input_offset = 0);
 
-  const void* bias_at(int channel) const { return bias.data<float>() + channel; }
+  const std::byte* bias_at(int channel) const { return bias.data() + int64_t{channel} * 4; }
   // Null for floats.
   const float* multipliers_at(int channel) const {
     return multipliers.size() > 0 ? multipliers.data<float>() + channel : nullptr;

@@ -17,12 +17,13 @@ Stager::Stager(const StepSource& source, Operands kind, int input_position)
   pixel_bytes_ = int64_t{channels_} * 4 / word_depth(kind);
 }
 
-void Stager::pixels(const Frame& frame, Span pixels, std::byte* to) const {
-  const Source from = frame.read(value_, pixels.begin);
+void Stager::pixels(const Frame& frame, int first, int count, std::byte* to, int step) const {
+  Source from = frame.read(value_, first);
+  from.stride *= step;
   const int64_t row_bytes = kind_ == Operands::kFloat ? pixel_bytes_ : channels_;
   const bool is_dense = from.stride == row_bytes;
-  const int64_t rows = is_dense ? 1 : pixels.size();
-  const int64_t columns = is_dense ? row_bytes * pixels.size() : row_bytes;
+  const int64_t rows = is_dense ? 1 : count;
+  const int64_t columns = is_dense ? row_bytes * count : row_bytes;
   if (kind_ == Operands::kFloat) {
     kernels_.copy({.a = {from}, .out = {to, pixel_bytes_}, .rows = rows, .columns = columns});
   } else {
@@ -41,15 +42,14 @@ void Stager::patch(const Frame& frame, const Patch& patch, std::byte* to) const 
   const int64_t row_bytes = patch.columns.size() * pixel_bytes_;
   const int64_t before = (first - patch.columns.begin) * pixel_bytes_;
   const int64_t after = (end - patch.columns.begin) * pixel_bytes_;
-  for (int row = patch.rows.begin; row < patch.rows.end;
-       row += patch.row_step, to += patch.row_step * row_bytes) {
+  for (int row = patch.rows.begin; row < patch.rows.end; ++row, to += row_bytes) {
     if (row < 0 || row >= height_ || first == end) {
       std::memset(to, offset(), row_bytes);
       continue;
     }
     const int origin = (patch.image * height_ + row) * width_;
     if (before > 0) std::memset(to, offset(), before);
-    pixels(frame, {origin + first, origin + end}, to + before);
+    pixels(frame, origin + first, end - first, to + before);
     if (after < row_bytes) std::memset(to + after, offset(), row_bytes - after);
   }
 }

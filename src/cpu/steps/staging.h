@@ -15,14 +15,14 @@ class Stager {
   // What the staged values exceed the true ones by.
   int32_t offset() const { return kind_ == Operands::kQuads ? format_.zero_point : 0; }
 
-  void pixels(const Frame& frame, Span pixels, std::byte* to) const;
+  // `count` pixels of one row or of a whole value, `step` apart.
+  void pixels(const Frame& frame, int first, int count, std::byte* to, int step = 1) const;
 
   // A rectangle of one image, which may reach beyond it on every side.
   struct Patch {
     int image;
     Span rows;
     Span columns;
-    int row_step = 1;  // Only every such row is needed.
   };
   void patch(const Frame& frame, const Patch& patch, std::byte* to) const;
 

@@ -129,7 +129,7 @@ class WinogradConvolution final : public Step {
                   .steps = layout.steps,
                   .panel = weights_->panels.data() + layout.offset_of(column),
                   .upcoming_bytes = position_bytes,
-                  .bias = zeros_.data(),
+                  .initial = {zeros_.data()},
                   .finish = {-kInfinity, kInfinity},
                   .out = {frame.scratch() + sums_.offset, sums_.tile_stride},
                   .rows = tiles,

@@ -11,6 +11,15 @@ namespace {
 
 enum class Part : uint8_t { kReal, kImaginary, kMagnitude };
 
+double magnitude(double real, double imaginary) { return std::hypot(real, imaginary); }
+
+// The squares of floats cannot overflow in double, which is much quicker than `hypot`. That is left
+// with the infinities, which outrank NaN.
+float magnitude(float real, float imaginary) {
+  const double square = double{real} * real + double{imaginary} * imaginary;
+  return std::isnan(square) ? std::hypot(real, imaginary) : static_cast<float>(std::sqrt(square));
+}
+
 class ComplexPart final : public Kernel {
  public:
   explicit ComplexPart(Part part) : part_(part) {}
@@ -23,7 +32,7 @@ class ComplexPart final : public Kernel {
     for_type<float, double>(node.output().type(), [&]<class T>() {
       const T* pair = node.input(0).data<T>();
       for (T& out : node.output().values<T>()) {
-        out = part_ == Part::kMagnitude ? std::hypot(pair[0], pair[1])
+        out = part_ == Part::kMagnitude ? magnitude(pair[0], pair[1])
                                         : pair[part_ == Part::kReal ? 0 : 1];
         pair += 2;
       }
