@@ -191,8 +191,8 @@ TWITE_BUILTIN(NON_MAX_SUPPRESSION_V5, kNonMaxSuppressionV5, 1, 1, plain)
 TWITE_CUSTOM(DETECTION_POSTPROCESS, kDetectionPostprocess, "TFLite_Detection_PostProcess", plain)
 
 // recurrent
-TWITE_BUILTIN(LSTM, kLstm, 1, 4, plain)
-TWITE_BUILTIN(UNIDIRECTIONAL_SEQUENCE_LSTM, kUnidirectionalSequenceLstm, 1, 4, plain)
+TWITE_BUILTIN(LSTM, kLstm, 1, 4, lstm)
+TWITE_BUILTIN(UNIDIRECTIONAL_SEQUENCE_LSTM, kUnidirectionalSequenceLstm, 1, 4, sequence_lstm)
 TWITE_BUILTIN(BIDIRECTIONAL_SEQUENCE_LSTM, kBidirectionalSequenceLstm, 1, 3, plain)
 TWITE_BUILTIN(RNN, kRnn, 1, 3, plain)
 TWITE_BUILTIN(UNIDIRECTIONAL_SEQUENCE_RNN, kUnidirectionalSequenceRnn, 1, 3, plain)

@@ -11,7 +11,7 @@ bool is_elementwise(const ir::Node& node) {
 
 bool takes_epilogue(const ir::Node& node) {
   return !node.as<ir::View>() && !node.as<ir::Concat>() && !node.as<ir::Pad>() &&
-         !node.as<ir::Plain>();
+         !node.may_have_effects();
 }
 
 class Chains {
@@ -21,13 +21,12 @@ class Chains {
     for (const ir::NodeId id : graph.order()) add(graph.node(id));
   }
 
-  // Plain nodes may have effects, so they keep their order. Everything else is put off until it is
-  // needed.
+  // A chain without effects is put off until it is needed.
   std::vector<Chain> in_order() && {
     is_placed_.assign(chains_.size(), false);
     for (int chain = 0; chain < chains_.size(); ++chain) {
       const ir::Node& last = *chains_[chain].back();
-      if (last.as<ir::Plain>() || graph_[last.output()].is_external) place_after_inputs(chain);
+      if (last.may_have_effects() || graph_[last.output()].is_external) place_after_inputs(chain);
     }
     return std::move(ordered_);
   }

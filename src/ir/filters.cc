@@ -10,13 +10,6 @@
 namespace twite::ir {
 namespace {
 
-template <class Container>
-void adopt(Filter& filter, Container values) {
-  auto storage = std::make_shared<Container>(std::move(values));
-  filter.data = reinterpret_cast<const std::byte*>(storage->data());
-  filter.storage = std::move(storage);
-}
-
 void read_stored(ops::Tensor weights, Filter& filter) {
   auto storage = std::make_shared<ops::Scratch>();
   filter.type = ops::unpacked_type(weights.type());

@@ -15,6 +15,14 @@ struct FilterSource {
   bool allows_hybrid = false;
 };
 
+// Makes `filter` the owner of its weights.
+template <class T>
+void adopt(Filter& filter, std::vector<T> weights) {
+  auto storage = std::make_shared<std::vector<T>>(std::move(weights));
+  filter.data = reinterpret_cast<const std::byte*>(storage->data());
+  filter.storage = std::move(storage);
+}
+
 // The weights in their stored order, dense and unpacked. The caller sets the filter's dimensions.
 Result<Filter> read_filter(const ops::Node& node, const FilterSource& source);
 

@@ -32,7 +32,7 @@ void Graph::replace(NodeId id, Node replacement) {
     released.pop_back();
     if (--entry.readers > 0 || entry.value.is_external || entry.producer == kNone) continue;
     std::optional<Node>& unread = nodes_[entry.producer];
-    if (unread->as<Plain>()) continue;  // It may have effects.
+    if (unread->may_have_effects()) continue;
     released.insert(released.end(), unread->inputs.begin(), unread->inputs.end());
     node.sources.insert(node.sources.end(), unread->sources.begin(), unread->sources.end());
     unread.reset();

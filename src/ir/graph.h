@@ -50,6 +50,8 @@ struct Node {
   std::vector<int> sources;  // The nodes of the subgraph that it stands for.
 
   ValueId output() const { return outputs[0]; }
+  // Such nodes keep their order, and run even if nothing reads their outputs.
+  bool may_have_effects() const { return as<Plain>() || as<Lstm>(); }
   template <class Op>
   const Op* as() const {
     return std::get_if<Op>(&op);

@@ -54,8 +54,7 @@ Status check_suitable(ops::Tensor tensor) {
   if (!tensor) return {};
   TWITE_REQUIRE(tensor.size() > 0, "a tensor is empty");
   TWITE_REQUIRE(tensor.size() <= kMaxElements || tensor.is_constant(), "a tensor is too large");
-  // Fusion moves work past other nodes, which may write such a tensor.
-  TWITE_REQUIRE(!tensor.is_variable(), "a tensor is a variable");
+
   return {};
 }
 
@@ -64,7 +63,10 @@ Status try_lowering(const SourceNode& source, NodeLowering& lowering) {
   const ops::Node& node = source.node;
   for (int i = 0; i < node.input_count(); ++i) TWITE_TRY(check_suitable(node.input(i)));
   for (int i = 0; i < node.output_count(); ++i) TWITE_TRY(check_suitable(node.output(i)));
-  return source.lowering(lowering);
+  TWITE_TRY(source.lowering(lowering));
+  // A value is written once, and fusion relies on that when it moves work past other nodes.
+  TWITE_REQUIRE(!lowering.has_variable_value(), "a tensor is a variable");
+  return {};
 }
 
 }  // namespace
@@ -124,6 +126,17 @@ void NodeLowering::emit_shaped(const Shape& shape, Primitive op, std::vector<Val
   const ValueId result = graph_[output].shape == shape ? output : temporary(output, shape);
   emit(std::move(op), std::move(inputs), result, finish);
   if (result != output) emit(View{ops::View::dense(shape)}, {result}, output);
+}
+
+bool NodeLowering::has_variable_value() const {
+  const auto is_variable = [&](ValueId value) {
+    const int tensor = graph_[value].tensor;
+    return tensor != kNone && node().context()->tensors[tensor].is_variable;
+  };
+  return std::any_of(nodes_.begin(), nodes_.end(), [&](const Node& emitted) {
+    return is_variable(emitted.output()) ||
+           std::any_of(emitted.inputs.begin(), emitted.inputs.end(), is_variable);
+  });
 }
 
 ValueId NodeLowering::viewed(ValueId value, const Shape& shape, const ops::View& view) {

@@ -58,6 +58,8 @@ class NodeLowering {
   ValueId reshaped(ValueId value, const Shape& shape);
   ValueId broadcast(ValueId value, const Shape& shape);
 
+  // Whether an emitted node reads or writes a variable tensor as a value.
+  bool has_variable_value() const;
   std::vector<Node> take_nodes() { return std::move(nodes_); }
 
  private:

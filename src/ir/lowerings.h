@@ -25,6 +25,10 @@ Status biased_transposed_convolution(NodeLowering& lowering);
 Status fully_connected(NodeLowering& lowering);
 Status batch_matmul(NodeLowering& lowering);
 
+// lower_recurrent.cc
+Status lstm(NodeLowering& lowering);
+Status sequence_lstm(NodeLowering& lowering);
+
 // lower_reductions.cc
 Status average_pool(NodeLowering& lowering);
 Status max_pool(NodeLowering& lowering);

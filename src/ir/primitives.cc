@@ -30,6 +30,7 @@ struct Namer {
                 "squared_difference", "prelu");
   }
   const char* operator()(const Lookup&) const { return "lookup"; }
+  const char* operator()(const Lstm&) const { return "lstm"; }
   const char* operator()(const View&) const { return "copy"; }
   const char* operator()(const Concat&) const { return "concat"; }
   const char* operator()(const Pad&) const { return "pad"; }

@@ -141,6 +141,19 @@ struct Lookup {
   }
 };
 
+// The recurrence of a float LSTM. Its input holds the gates' sums over the layer's input, for each
+// item at each time, in the order: input, forget, output, cell. It reads and updates two variable
+// tensors, which are no values of the graph.
+struct Lstm {
+  std::shared_ptr<const Filter> recurrent;
+  bool time_major;
+  ops::Clamp cell_limits;
+  ops::Node node;
+  // Positions among the node's inputs.
+  int output_state;
+  int cell_state;
+};
+
 // The elements of a view of the input, in row-major order.
 struct View {
   ops::View view;
@@ -163,7 +176,7 @@ struct Plain {
 };
 
 using Primitive = std::variant<Conv, Depthwise, MatMul, Pool, Resize, AlongChannels, Unary, Binary,
-                               Lookup, View, Concat, Pad, Plain>;
+                               Lookup, Lstm, View, Concat, Pad, Plain>;
 
 // A short name for logs and profiles, such as "depthwise" or "add".
 const char* name_of(const Primitive& primitive);

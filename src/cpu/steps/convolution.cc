@@ -52,7 +52,6 @@ bool suits_winograd(const StepSource& source, const ir::Conv& conv) {
 // A panel that is too deep for the cache is taken a slice at a time. The sums wait in the output,
 // and are added up in the same order.
 void multiply_in_slices(const GemmArgs& whole, const Gemm& gemm, int64_t step_bytes) {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
   const int64_t steps = divide_up(whole.steps, divide_up(whole.steps * step_bytes, kSliceBytes));
   GemmArgs args = whole;
   args.segments = 1;
@@ -64,7 +63,7 @@ void multiply_in_slices(const GemmArgs& whole, const Gemm& gemm, int64_t step_by
       args.steps = static_cast<int>(std::min(steps, whole.steps - first));
       args.upcoming_bytes = args.steps * step_bytes;
       args.upcoming = args.panel + args.upcoming_bytes;
-      args.finish = is_last ? whole.finish : Finish{-kInfinity, kInfinity};
+      args.finish = is_last ? whole.finish : kUnclamped;
       gemm.run(args);
       args.initial = {args.out.data, args.out.stride};
       args.panel = args.upcoming;

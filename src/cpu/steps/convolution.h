@@ -25,6 +25,9 @@ std::unique_ptr<Step> make_winograd_convolution(const StepSource& source, const 
 Traits product_traits(const StepSource& source, const PanelLayout& layout, int pixel_grain,
                       int64_t lhs_bytes);
 
+// The offsets of the segments where there is only one.
+inline constexpr int32_t kOneSegment = 0;
+
 // Runs `args`, which lacks only what differs between panels, on the panels of `channels`.
 // `args.out` is at channel zero, and has elements of `element_bytes`.
 void multiply_panels(const GemmArgs& args, const PanelLayout& layout, const std::byte* panels,

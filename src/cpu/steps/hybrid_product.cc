@@ -41,7 +41,7 @@ class HybridProduct final : public Step {
       for (int r = 0; r < rows; ++r)
         formats[r] = quantize(in.data + r * in.stride, frame.scratch() + r * row_bytes_);
     }
-    constexpr int32_t kOneSegment = 0;
+
     const Target out = frame.write(output_, block.pixels.begin);
     multiply_panels({.lhs = frame.scratch(),
                      .row_offsets = row_offsets_.data(),

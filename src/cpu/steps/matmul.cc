@@ -57,7 +57,7 @@ class MatMul final : public Step {
       lhs_stager_.pixels(frame, block.pixels.begin, block.pixels.size(), staged(frame));
       lhs = staged(frame);
     }
-    constexpr int32_t kOneSegment = 0;
+
     multiply_panels({.lhs = lhs,
                      .row_offsets = row_offsets_.data(),
                      .segment_offsets = &kOneSegment,

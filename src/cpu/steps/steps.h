@@ -15,10 +15,13 @@ std::unique_ptr<Step> make_matmul(const StepSource& source);
 std::unique_ptr<Step> make_pool(const StepSource& source);
 std::unique_ptr<Step> make_resize(const StepSource& source);
 std::unique_ptr<Step> make_along_channels(const StepSource& source);
+std::unique_ptr<Step> make_lstm(const StepSource& source);
 // For Unary, Binary and Lookup.
 std::unique_ptr<Step> make_elementwise(const StepSource& source);
 // For View, Concat and Pad. Inputs whose entry in `in_place` is set already lie in the output.
 std::unique_ptr<Step> make_copy(const StepSource& source, const std::vector<bool>& in_place);
+
+inline constexpr Finish kUnclamped = {ops::Clamp().min, ops::Clamp().max};
 
 // A block of this size stays in the first-level cache from a step to its epilogue.
 inline constexpr int64_t kHotBytes = 16 << 10;

@@ -117,8 +117,6 @@ class WinogradConvolution final : public Step {
   }
 
   void multiply(const Frame& frame, int tiles, int column) const {
-    constexpr int32_t kOneSegment = 0;
-    constexpr float kInfinity = std::numeric_limits<float>::infinity();
     const PanelLayout& layout = plan_.layout;
     const int64_t position_bytes =
         layout.offset_of(layout.padded_width_at(column)) / layout.segments;
@@ -130,7 +128,7 @@ class WinogradConvolution final : public Step {
                   .panel = weights_->panels.data() + layout.offset_of(column),
                   .upcoming_bytes = position_bytes,
                   .initial = {zeros_.data()},
-                  .finish = {-kInfinity, kInfinity},
+                  .finish = kUnclamped,
                   .out = {frame.scratch() + sums_.offset, sums_.tile_stride},
                   .rows = tiles,
                   .columns = layout.padded_width_at(column)};

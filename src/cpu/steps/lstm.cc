@@ -1,0 +1,119 @@
+// The recurrence of an LSTM: all items of the batch advance together, one time step after another.
+
+#include <cstring>
+
+#include "cpu/steps/convolution.h"
+#include "cpu/steps/steps.h"
+
+namespace twite::cpu {
+namespace {
+
+class Lstm final : public Step {
+ public:
+  Lstm(const StepSource& source, const ir::Lstm& op)
+      : kernels_(source.kernels),
+        input_(source.node.inputs[0]),
+        output_(source.node.output()),
+        cells_(op.recurrent->inputs),
+        items_(static_cast<int>(source.output().shape[op.time_major ? 1 : 0])),
+        times_(static_cast<int>(source.output().pixels() / items_)),
+        pixels_per_item_(op.time_major ? 1 : times_),
+        pixels_per_time_(op.time_major ? items_ : 1),
+        cell_limits_{op.cell_limits.min, op.cell_limits.max},
+        node_(op.node),
+        states_{op.output_state, op.cell_state},
+        layout_(kernels_, Operands::kFloat, 4 * cells_, 1, cells_),
+        weights_(pack(*op.recurrent, layout_)),
+        row_offsets_(row_offsets(items_, state_bytes())) {
+    const Extent whole{items_ * times_, cells_};
+    traits_ = {.grain = whole,
+               .preferred = whole,
+               .cycles = times_ * layout_.cycles(items_),
+               .multiply_adds = whole.pixels * op.recurrent->size(),
+               .weight_bytes = layout_.bytes(),
+               .scratch_bytes = 6 * state_bytes() * items_,
+               .runs_by_rows = false};
+  }
+
+  void run(Frame& frame, const Block& /*block*/) const override {
+    frame.forget_scratch();
+    const int64_t bytes = state_bytes() * items_;
+    const Target hidden{frame.scratch(), state_bytes()};
+    const Target cell{frame.scratch() + bytes, state_bytes()};
+    const Target gates{frame.scratch() + 2 * bytes, 4 * state_bytes()};
+    std::memcpy(hidden.data, node_.input(states_[0]).bytes(), bytes);
+    std::memcpy(cell.data, node_.input(states_[1]).bytes(), bytes);
+    for (int time = 0; time < times_; ++time) {
+      Source from_input = frame.read(input_, time * pixels_per_time_);
+      Target out = frame.write(output_, time * pixels_per_time_);
+      from_input.stride *= pixels_per_item_;
+      out.stride *= pixels_per_item_;
+
+      multiply_panels({.lhs = hidden.data,
+                       .row_offsets = row_offsets_.data(),
+                       .segment_offsets = &kOneSegment,
+                       .initial = from_input,
+                       .finish = kUnclamped,
+                       .out = gates,
+                       .rows = items_},
+                      layout_, weights_->panels.data(), {0, layout_.columns}, 4);
+      advance(gates, cell, hidden);
+      apply(kernels_.clamp, out, hidden);
+    }
+    std::memcpy(node_.input(states_[0]).bytes(), hidden.data, bytes);
+    std::memcpy(node_.input(states_[1]).bytes(), cell.data, bytes);
+  }
+
+ private:
+  int64_t state_bytes() const { return int64_t{cells_} * 4; }
+
+  void apply(Map kernel, Target out, Target a, Target b = {}, const Finish& finish = kUnclamped,
+             int gates = 1) const {
+    kernel({.a = {{a.data, a.stride}},
+            .b = {{b.data, b.stride}},
+            .finish = finish,
+            .out = out,
+            .rows = items_,
+            .columns = int64_t{gates} * cells_});
+  }
+
+  void advance(Target gates, Target cell, Target hidden) const {
+    const auto gate = [&](int index) {
+      return Target{gates.data + index * state_bytes(), gates.stride};
+    };
+    const Target admit = gate(0);
+    const Target keep = gate(1);
+    const Target show = gate(2);
+    const Target fresh = gate(3);
+    apply(kernels_.logistic, gates, gates, {}, kUnclamped, 3);
+    apply(kernels_.tanh, fresh, fresh);
+    apply(kernels_.multiply.floats, cell, cell, keep);
+    apply(kernels_.multiply.floats, fresh, fresh, admit);
+    apply(kernels_.add.floats, cell, cell, fresh, cell_limits_);
+    apply(kernels_.tanh, hidden, cell);
+    apply(kernels_.multiply.floats, hidden, hidden, show);
+  }
+
+  const Kernels& kernels_;
+  ir::ValueId input_;
+  ir::ValueId output_;
+  int cells_;
+  int items_;
+  int times_;
+  int pixels_per_item_;
+  int pixels_per_time_;
+  Finish cell_limits_;
+  ops::Node node_;
+  std::array<int, 2> states_;
+  PanelLayout layout_;
+  std::shared_ptr<const PackedWeights> weights_;
+  std::vector<int32_t> row_offsets_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_lstm(const StepSource& source) {
+  return std::make_unique<Lstm>(source, source.op<ir::Lstm>());
+}
+
+}  // namespace twite::cpu
