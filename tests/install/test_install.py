@@ -1,4 +1,4 @@
-"""Installs the build into a temporary prefix, and uses it as a project outside the checkout would."""
+"""Installs the build into a temporary prefix, and uses it from outside the checkout."""
 
 import os
 import re
@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 from support import one_op
 from support.paths import BUILD, LIBRARY, ROOT
 
@@ -130,6 +129,20 @@ def test_a1_c_headers_compile_alone_as_c(prefix):
         call("cc", "-std=c11", *STRICT, "-I", prefix / "include", "-xc", "-", input=source)
 
 
+@pytest.mark.parametrize(
+    ("option", "target"),
+    [
+        ("-DTFLITE_USE_OPAQUE_DELEGATE=0", "TfLiteDelegate"),
+        ("-DTFLITE_USE_OPAQUE_DELEGATE=1", "TfLiteOpaqueDelegateStruct"),
+        ("-DTFLITE_WITH_STABLE_ABI=1", "TfLiteOpaqueDelegateStruct"),
+    ],
+)
+def test_a5_opaque_delegate_type_follows_the_macros(option, target):
+    source = including(["tensorflow/lite/c/c_api.h"])
+    source += f"{target}* convert(TfLiteOpaqueDelegate* delegate) {{ return delegate; }}"
+    call("cc", "-std=c11", *STRICT, option, "-I", ROOT / "include", "-xc", "-", input=source)
+
+
 def test_all_spellings_mix_and_need_no_other_headers(prefix):
     include = prefix / "include"
     source = including(name for name in headers_under(include) if "third_party" not in name)
@@ -161,7 +174,8 @@ def test_every_listed_header_and_name_is_covered(prefix):
     quoted = " ".join(part for part in re.findall(r"`([^`]+)`", names) if not part.endswith(".h"))
     # What is called, and the names of types and macros. Parameters are neither.
     wanted = set(re.findall(r"\w+(?=\()|\bk?[A-Z]\w+", quoted))
-    assert {name for name in wanted if name not in used} <= {"INT_MAX", "NDEBUG", "Deleter"}
+    placeholders = {"INT_MAX", "NDEBUG", "Deleter", "Register_CUSTOM_OP"}
+    assert {name for name in wanted if name not in used} <= placeholders
 
 
 def listed_headers(table):

@@ -140,11 +140,12 @@ void interpreter(Interpreter& i, const Ints& ints, const TfLiteCustomAllocation&
       i.SetTensorParametersReadOnly(0, kTfLiteInt8, "", 1, ints.data(), q, "", 0),
       i.SetTensorParametersReadWrite(0, kTfLiteInt8, "", ints, q, false, &ints),
       i.SetTensorParametersReadWrite(0, kTfLiteInt8, "", 1, ints.data(), q, false, 1, ints.data()));
-  use(i.SetCustomAllocationForTensor(0, memory), i.SetAllocator(nullptr), i.SetNumThreads(1),
+  use(i.SetCustomAllocationForTensor(0, memory),
+      i.SetAllocator(static_cast<TfLiteAllocator*>(nullptr)), i.SetNumThreads(1),
       i.ApplyOptions(nullptr), i.GetAllowFp16PrecisionForFp32(), i.EnableCancellation(),
       i.Cancel());
   i.SetAllowFp16PrecisionForFp32(true);
-  i.SetExternalContext(kTfLiteCpuBackendContext, nullptr);
+  i.SetExternalContext(TfLiteExternalContextType(), static_cast<TfLiteExternalContext*>(nullptr));
   i.SetCancellationFunction(nullptr, nullptr);
   PrintInterpreterState(&i);
 }

@@ -25,7 +25,6 @@ using namespace tflite;
 template <class... Values>
 void use(const Values&... /*values*/) {}
 
-// A5
 static_assert(std::is_same_v<TfLiteOpaqueDelegate, TfLiteOpaqueDelegateStruct>);
 static_assert(TFLITE_SCHEMA_VERSION == 3 && kDefaultTensorAlignment == 64);
 static_assert(typeToTfLiteType<TfLiteTypeToType<kTfLiteInt16>::Type>() == kTfLiteInt16);
@@ -48,6 +47,7 @@ TFL_CAPI_EXPORT TfLiteStatus checks(TfLiteContext* context, TfLiteStatus status,
 
 TFL_EXTERNAL_DELEGATE_EXPORT TfLiteStatus opaque_checks(TfLiteOpaqueContext* context, int n,
                                                         TfLiteType type) {
+  TF_LITE_ENSURE_OK(context, n > 9 ? kTfLiteError : kTfLiteOk);
   TF_LITE_OPAQUE_ENSURE(context, n > 0);
   TF_LITE_OPAQUE_ENSURE_MSG(context, n > 1, "too small");
   TF_LITE_OPAQUE_ENSURE_EQ(context, n, 2);
@@ -151,13 +151,14 @@ void partitions(TfLiteContext* c, const delegates::IsNodeSupportedFn& supported,
       delegates::FP16GraphPartitionHelper(c, supported));
 }
 
-void caching(TfLiteContext* c, TfLiteIntArray* nodes, std::string* data) {
+void caching(TfLiteContext* c, const TfLiteDelegateParams* partition, TfLiteIntArray* nodes,
+             std::string* data) {
   delegates::SerializationParams params;
   params.model_token = "token";
   params.cache_dir = ".";
   delegates::Serialization cache(params);
   const delegates::SerializationEntry entry = cache.GetEntryForDelegate("", c);
-  use(cache.GetEntryForKernel("", c, nullptr), entry.GetFingerprint(), entry.SetData(c, "", 0),
+  use(cache.GetEntryForKernel("", c, partition), entry.GetFingerprint(), entry.SetData(c, "", 0),
       entry.GetData(c, data), delegates::StrFingerprint("", 0),
       delegates::SaveDelegatedNodes(c, &cache, "", nodes),
       delegates::GetDelegatedNodes(c, &cache, "", &nodes));

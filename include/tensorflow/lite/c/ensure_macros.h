@@ -46,12 +46,12 @@
     if (tflite_status != kTfLiteOk) return tflite_status; \
   } while (0)
 
-// The same, but first reports the message that may follow `status`.
-#define TF_LITE_ENSURE_OK(context, status, ...)                                          \
-  do {                                                                                   \
-    const TfLiteStatus tflite_status = (status);                                         \
-    if (tflite_status != kTfLiteOk) {                                                    \
-      if (sizeof(#__VA_ARGS__) > 1) TF_LITE_MAYBE_KERNEL_LOG((context), "" __VA_ARGS__); \
-      return tflite_status;                                                              \
-    }                                                                                    \
+// The same, but first reports the message that may follow. Without one, any context will do.
+#define TF_LITE_ENSURE_OK(context, status, ...)                     \
+  do {                                                              \
+    const TfLiteStatus tflite_status = (status);                    \
+    if (tflite_status != kTfLiteOk) {                               \
+      __VA_OPT__(TF_LITE_MAYBE_KERNEL_LOG((context), __VA_ARGS__);) \
+      return tflite_status;                                         \
+    }                                                               \
   } while (0)
