@@ -32,13 +32,13 @@ class Values {
   ValueId find_or_add(ops::Tensor tensor, int index) {
     const auto [entry, is_new] = ids_.try_emplace(index);
     if (!is_new) return entry->second;
-    const auto [scale, zero_point] = tensor.raw().params;
+    const Result<ops::Quantization> quantization =
+        ops::is_quantized(tensor) ? ops::quantization_of(tensor, "") : ops::Quantization{};
     const bool in_arena = tensor.raw().allocation_type == kTfLiteArenaRw;
     return entry->second = graph_.add_value({
                .type = tensor.type(),
                .shape = tensor.shape(),
-               .quantization =
-                   scale > 0 ? ops::Quantization{scale, zero_point} : ops::Quantization{},
+               .quantization = quantization.ok() ? *quantization : ops::Quantization{},
                .constant = tensor.is_constant() ? tensor.bytes() : nullptr,
                .tensor = index,
                .is_external = !in_arena || external_.contains(index),

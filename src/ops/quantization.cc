@@ -1,6 +1,7 @@
 #include "ops/quantization.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace twite::ops {
@@ -57,14 +58,19 @@ const TfLiteAffineQuantization* affine_of(Tensor tensor) {
   return affine && affine->scale && affine->scale->size > 0 ? affine : nullptr;
 }
 
-bool is_quantized(Tensor tensor) { return tensor.raw().params.scale != 0 || affine_of(tensor); }
+bool is_quantized(Tensor tensor) {
+  return std::bit_cast<int32_t>(tensor.raw().params.scale) != 0 || affine_of(tensor);
+}
 
 Result<Quantization> quantization_of(Tensor tensor, const char* role) {
   const auto [scale, zero_point] = tensor.raw().params;
-  TWITE_REQUIRE(std::isnormal(scale) && scale > 0,
+  // Converters give a tensor of zeros a subnormal scale. It is read by its bits and raised to a
+  // normal one, because arithmetic would treat it as zero during an invocation, but not before.
+  const auto bits = std::bit_cast<int32_t>(scale);
+  TWITE_REQUIRE(bits > 0 && std::isfinite(scale),
                 "{} needs one positive quantization scale, but has {}", role, scale);
   TWITE_TRY(check_zero_point(zero_point, tensor.type(), role));
-  return Quantization{scale, zero_point};
+  return Quantization{std::max(scale, std::numeric_limits<float>::min()), zero_point};
 }
 
 Result<Rounding> rounding_into(Tensor output, TfLiteFusedActivation activation) {
