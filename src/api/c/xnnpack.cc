@@ -1,0 +1,94 @@
+// XNNPACK's C functions, over the cpu delegate.
+
+#include <algorithm>
+#include <new>
+#include <string>
+
+#include "api/c/boundary.h"
+#include "base/log.h"
+#include "cpu/delegate.h"
+#include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
+
+// Packed weights are shared through the model, so a cache has nothing to hold.
+struct TfLiteXNNPackDelegateWeightsCache {};
+
+namespace {
+
+using Options = TfLiteXNNPackDelegateOptions;
+using WeightsCache = TfLiteXNNPackDelegateWeightsCache;
+
+constexpr const char* kInMemoryPath = ":memory";
+
+// A cpu delegate that remembers the options it was asked for.
+class XnnpackDelegate : public twite::cpu::Delegate {
+ public:
+  XnnpackDelegate(const TfLiteXNNPackDelegateOptions& options, int threads)
+      : Delegate({.threads = std::max(threads, 1),
+                  .allow_resize =
+                      !(options.flags & TFLITE_XNNPACK_DELEGATE_FLAG_DISABLE_SUBGRAPH_RESHAPING)}),
+        options_(options) {
+    if (options.weight_cache_file_path == nullptr) return;
+    cache_path_ = options.weight_cache_file_path;
+    options_.weight_cache_file_path = cache_path_.c_str();
+    if (cache_path_ != kInMemoryPath) {
+      twite::log_info("the weight cache {} is not used: weights are packed in memory", cache_path_);
+    }
+  }
+
+  const TfLiteXNNPackDelegateOptions& options() const { return options_; }
+
+ private:
+  TfLiteXNNPackDelegateOptions options_;
+  std::string cache_path_;
+};
+
+XnnpackDelegate* own(TfLiteDelegate* delegate) { return static_cast<XnnpackDelegate*>(delegate); }
+
+}  // namespace
+
+Options TfLiteXNNPackDelegateOptionsDefault() {
+  return {.flags = TFLITE_XNNPACK_DELEGATE_FLAG_QS8 | TFLITE_XNNPACK_DELEGATE_FLAG_QU8,
+          .weight_cache_file_descriptor = -1};
+}
+
+TfLiteDelegate* TfLiteXNNPackDelegateCreate(const Options* options) {
+  return TfLiteXNNPackDelegateCreateWithThreadpool(options, nullptr);
+}
+
+TfLiteDelegate* TfLiteXNNPackDelegateCreateWithThreadpool(const Options* options,
+                                                          TfLiteContext* context) {
+  const Options chosen = options ? *options : TfLiteXNNPackDelegateOptionsDefault();
+  const int threads = std::max(chosen.num_threads, context ? context->recommended_num_threads : 1);
+  return twite::unless_thrown<TfLiteDelegate*>(
+      nullptr, [&] { return new XnnpackDelegate(chosen, threads); });
+}
+
+void TfLiteXNNPackDelegateDelete(TfLiteDelegate* delegate) { delete own(delegate); }
+
+void* TfLiteXNNPackDelegateGetThreadPool(TfLiteDelegate* delegate) {
+  return delegate ? own(delegate)->pool() : nullptr;
+}
+
+const Options* TfLiteXNNPackDelegateGetOptions(TfLiteDelegate* delegate) {
+  return delegate ? &own(delegate)->options() : nullptr;
+}
+
+int TfLiteXNNPackDelegateGetFlags(TfLiteDelegate* delegate) {
+  return delegate ? static_cast<int>(own(delegate)->options().flags) : 0;
+}
+
+const char* TfLiteXNNPackDelegateInMemoryFilePath() { return kInMemoryPath; }
+
+bool TfLiteXNNPackDelegateCanUseInMemoryWeightCacheProvider() { return true; }
+
+WeightsCache* TfLiteXNNPackDelegateWeightsCacheCreate() { return new (std::nothrow) WeightsCache; }
+
+WeightsCache* TfLiteXNNPackDelegateWeightsCacheCreateWithSize(size_t /*size*/) {
+  return TfLiteXNNPackDelegateWeightsCacheCreate();
+}
+
+bool TfLiteXNNPackDelegateWeightsCacheFinalizeSoft(WeightsCache* cache) { return cache != nullptr; }
+
+bool TfLiteXNNPackDelegateWeightsCacheFinalizeHard(WeightsCache* cache) { return cache != nullptr; }
+
+void TfLiteXNNPackDelegateWeightsCacheDelete(WeightsCache* cache) { delete cache; }
