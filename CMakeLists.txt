@@ -12,6 +12,13 @@ include(cmake/operator_header.cmake)
 include(cmake/headers.cmake)
 add_subdirectory(src)
 
+if(TWITE_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
+if(TWITE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
 if(TWITE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -42,6 +42,19 @@ else()
   set(TWITE_FARMHASH_LICENSE ${farmhash_SOURCE_DIR}/COPYING)
 endif()
 
+if(TWITE_BUILD_CLI)
+  FetchContent_Declare(CLI11
+    URL https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.3.2.tar.gz
+    FIND_PACKAGE_ARGS)
+  FetchContent_Declare(nlohmann_json
+    URL https://github.com/nlohmann/json/releases/download/v3.11.2/json.tar.xz
+    FIND_PACKAGE_ARGS)
+  FetchContent_MakeAvailable(CLI11 nlohmann_json)
+  # Decoders of untrusted files come only from the system, which keeps them patched.
+  find_package(JPEG REQUIRED)
+  find_package(PNG REQUIRED)
+endif()
+
 if(TWITE_BUILD_TESTS)
   set(INSTALL_GTEST OFF)
   FetchContent_Declare(googletest

@@ -1,0 +1,76 @@
+// twite bench
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "commands.h"
+#include "files.h"
+#include "profiler.h"
+#include "reports.h"
+
+namespace twite::cli {
+namespace {
+
+// Lets the caches fill and the processor reach its speed.
+constexpr double kWarmUpSeconds = 0.1;
+constexpr size_t kMostProfiledRuns = 50;
+
+template <class Work>
+double seconds_for(const Work& work) {
+  const double start = now();
+  work();
+  return now() - start;
+}
+
+std::vector<double> time_runs(Runner& runner, size_t at_least, double seconds) {
+  std::vector<double> runs;
+  const double deadline = now() + seconds;
+  while (runs.size() < at_least || now() < deadline) {
+    runs.push_back(seconds_for([&] { runner.invoke(); }));
+  }
+  std::sort(runs.begin(), runs.end());
+  return runs;
+}
+
+// getrusage would count the memory of the process that started this one.
+int64_t peak_resident_bytes() {
+  const std::string_view key = "VmHWM:";
+  const std::string status = read_file("/proc/self/status");
+  const size_t at = status.find(key);
+  return at == std::string::npos ? 0 : std::strtoll(&status[at + key.size()], nullptr, 10) * 1024;
+}
+
+}  // namespace
+
+void bench(const BenchOptions& options) {
+  const Job& job = options.job;
+  Measurements measurements = {job.model, job.threads};
+  const double start = now();
+  Runner runner(job);
+  measurements.load = now() - start;
+  {
+    const auto inputs = job.inputs.empty() ? runner.random_inputs() : runner.read_inputs(job);
+    measurements.load += seconds_for([&] { runner.feed(inputs); });
+  }
+  measurements.first_run = seconds_for([&] { runner.invoke(); });
+  time_runs(runner, 1, kWarmUpSeconds);
+  // Before the list of times grows, which for a tiny model would outweigh the model.
+  measurements.peak_bytes = peak_resident_bytes();
+  measurements.runs =
+      options.runs > 0 ? time_runs(runner, options.runs, 0) : time_runs(runner, 1, options.seconds);
+
+  // In runs of their own, because watching the steps slows them.
+  Profile recorded;
+  if (options.profile || !options.trace.empty()) {
+    recorded = profile(runner, std::min(measurements.runs.size(), kMostProfiledRuns), job.threads);
+  }
+  if (!options.trace.empty()) write_file(options.trace, json_trace(recorded));
+  if (!options.profile) recorded.steps.clear();
+  if (options.json) {
+    std::fputs(json_report(measurements, recorded.steps).c_str(), stdout);
+  } else {
+    print_report(measurements, recorded.steps);
+  }
+}
+
+}  // namespace twite::cli

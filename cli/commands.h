@@ -1,0 +1,50 @@
+// The subcommands. Each prints its result or throws Error.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace twite::cli {
+
+// A pixel becomes (pixel - mean) / deviation. Each list is empty, or has one value, or one for each
+// channel. If both are empty, the input's type decides.
+struct PixelScaling {
+  std::vector<float> mean;
+  std::vector<float> deviation;
+};
+
+// A model and what to run it on.
+struct Job {
+  std::string model;
+  std::vector<std::string> inputs;
+  PixelScaling scaling;
+  int threads = 1;
+};
+
+struct RunOptions {
+  Job job;
+  std::string labels;
+  std::string output_folder;
+  int top = 5;
+};
+
+struct OpsOptions {
+  std::vector<std::string> models;
+  bool as_source = false;
+};
+
+struct BenchOptions {
+  Job job;
+  // Zero means as many as fit in `seconds`.
+  int runs = 0;
+  double seconds = 2;
+  bool json = false;
+  bool profile = false;
+  std::string trace;
+};
+
+void run(const RunOptions& options);
+void list_operators(const OpsOptions& options);
+void bench(const BenchOptions& options);
+
+}  // namespace twite::cli

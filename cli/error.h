@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace twite::cli {
+
+// A failure to tell the user about. It ends the command with its message on one line.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace twite::cli

@@ -1,0 +1,46 @@
+#include "files.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+
+namespace twite::cli {
+namespace {
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+[[noreturn]] void fail(const char* action, const std::string& path, int cause) {
+  throw Error(std::string("cannot ") + action + " " + path + ": " + std::strerror(cause));
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path) {
+  const File file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) fail("read", path, errno);
+  std::string bytes;
+  char block[1 << 16];
+  while (const size_t count = std::fread(block, 1, sizeof(block), file.get())) {
+    bytes.append(block, count);
+  }
+  if (std::ferror(file.get())) fail("read", path, errno);
+  return bytes;
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  const File file(std::fopen(path.c_str(), "wb"), std::fclose);
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+      std::fflush(file.get()) != 0) {
+    fail("write", path, errno);
+  }
+}
+
+void make_folder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) fail("create the folder", path, error.value());
+}
+
+}  // namespace twite::cli

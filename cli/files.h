@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "error.h"
+
+namespace twite::cli {
+
+// Each throws an Error with the path and the system's reason.
+std::string read_file(const std::string& path);
+void write_file(const std::string& path, std::string_view bytes);
+// Along with its parents. It may exist already.
+void make_folder(const std::string& path);
+
+// Calls `work`, and puts the path in front of the message of any Error that it throws.
+template <class Work>
+auto about_file(const std::string& path, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(path + ": " + error.what());
+  }
+}
+
+}  // namespace twite::cli

@@ -1,0 +1,108 @@
+// The command line of `twite`.
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "commands.h"
+#include "error.h"
+#include "text.h"
+
+namespace twite::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kMisused = 2;
+
+void add_job(CLI::App& command, Job& job, const char* about_inputs) {
+  command.add_option("MODEL", job.model, "A .tflite file")->required()->type_name("");
+  command.add_option("INPUT", job.inputs, about_inputs)->type_name("");
+  command.add_option("--threads", job.threads, "Threads to compute with (default 1)")
+      ->check(CLI::Range(1, 1024))
+      ->option_text("N");
+  const auto add_per_channel = [&](const char* name, std::vector<float>& values, const char* help) {
+    command.add_option(name, values, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->option_text("X or R,G,B");
+  };
+  add_per_channel("--mean", job.scaling.mean, "Subtract this from each pixel (0 to 255)");
+  add_per_channel("--std", job.scaling.deviation, "Then divide it by this");
+}
+
+void add_run(CLI::App& app, RunOptions& options) {
+  CLI::App& command = *app.add_subcommand("run", "Run a model on pictures or tensors");
+  add_job(command, options.job, "A JPEG, PNG, .npy or raw file for each of the model's inputs");
+  command.add_option("--labels", options.labels, "The names of the classes, one to a line")
+      ->option_text("FILE");
+  command.add_option("--top", options.top, "How many classes to print (default 5)")
+      ->check(CLI::Range(1, INT_MAX))
+      ->option_text("N");
+  command.add_option("-o,--output", options.output_folder, "Write the outputs here, as .npy files")
+      ->option_text("FOLDER");
+  command.callback([&] { run(options); });
+}
+
+void add_ops(CLI::App& app, OpsOptions& options) {
+  CLI::App& command = *app.add_subcommand("ops", "List the operators that models use");
+  command.add_option("MODEL", options.models, ".tflite files")->required()->type_name("");
+  command.add_flag("--cc", options.as_source, "Print C++ that registers only those operators");
+  command.callback([&] { list_operators(options); });
+}
+
+void add_bench(CLI::App& app, BenchOptions& options) {
+  CLI::App& command = *app.add_subcommand("bench", "Measure a model's speed and memory");
+  add_job(command, options.job, "As for run (default: random values)");
+  CLI::Option* seconds =
+      command.add_option("--seconds", options.seconds, "How long to measure (default 2)")
+          ->check(CLI::Range(0.0, 86400.0))
+          ->option_text("S");
+  command.add_option("--runs", options.runs, "Measure exactly this many runs instead")
+      ->check(CLI::Range(1, 100'000'000))
+      ->option_text("N")
+      ->excludes(seconds);
+  command.add_flag("--profile", options.profile, "Also show the time of each step");
+  command.add_option("--trace", options.trace, "Write the steps as a timeline for Perfetto")
+      ->option_text("FILE");
+  command.add_flag("--json", options.json, "Print JSON");
+  command.callback([&] { bench(options); });
+}
+
+int execute(int argc, char** argv) {
+  CLI::App app("Runs, measures and examines .tflite models.", "twite");
+  app.set_version_flag("--version", "twite " TWITE_VERSION);
+  app.require_subcommand(0, 1);
+  RunOptions run_options;
+  OpsOptions ops_options;
+  BenchOptions bench_options;
+  add_run(app, run_options);
+  add_ops(app, ops_options);
+  add_bench(app, bench_options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    complain(error.what() + std::string(" (see --help)"));
+    return kMisused;
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return kMisused;
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout)) throw Error("cannot write the result");
+  return 0;
+}
+
+}  // namespace
+}  // namespace twite::cli
+
+int main(int argc, char** argv) {
+  try {
+    return twite::cli::execute(argc, argv);
+  } catch (const std::bad_alloc&) {
+    twite::cli::complain("out of memory");
+  } catch (const std::exception& error) {
+    twite::cli::complain(error.what());
+  }
+  return twite::cli::kFailed;
+}

@@ -1,0 +1,62 @@
+// What `twite bench` finds out. Times are in seconds.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "twite/profiling.h"
+
+namespace twite::cli {
+
+// A fused step of the cpu delegate, or a node outside it.
+struct Step {
+  std::string name;
+  int subgraph = 0;
+  StepInfo info;
+  // The names of `info.nodes`.
+  std::vector<std::string> operators;
+  // For one run of the model, without the steps nested in it: the median over the runs.
+  double seconds = 0;
+  // The mean for one run of the model, in which a loop may call the step many times.
+  double multiply_adds = 0;
+  double share_of_peak = 0;
+};
+
+// One call of a step.
+struct Span {
+  size_t step;
+  double start;
+  double seconds;
+};
+
+struct Profile {
+  // In the order they first ran.
+  std::vector<Step> steps;
+  std::vector<Span> spans;
+};
+
+struct Measurements {
+  std::string model;
+  int threads = 1;
+  // From the file to allocated tensors, packing of weights included.
+  double load = 0;
+  double first_run = 0;
+  // In ascending order.
+  std::vector<double> runs;
+  // The process's highest resident size.
+  int64_t peak_bytes = 0;
+};
+
+inline double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// The smallest of the ascending values that at least `percent` of them do not exceed.
+inline double percentile(const std::vector<double>& ascending, int percent) {
+  return ascending[std::max<size_t>((ascending.size() * percent + 99) / 100, 1) - 1];
+}
+
+}  // namespace twite::cli

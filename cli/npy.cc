@@ -1,0 +1,123 @@
+#include "npy.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <cstring>
+
+#include "error.h"
+
+namespace twite::cli {
+namespace {
+
+constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr const char* kDamaged = "the .npy header is damaged";
+
+struct ElementType {
+  TfLiteType type;
+  std::string_view code;
+  size_t bytes;
+};
+
+constexpr ElementType kElementTypes[] = {
+    {kTfLiteFloat16, "<f2", 2},   {kTfLiteFloat32, "<f4", 4},      {kTfLiteFloat64, "<f8", 8},
+    {kTfLiteInt8, "|i1", 1},      {kTfLiteInt16, "<i2", 2},        {kTfLiteInt32, "<i4", 4},
+    {kTfLiteInt64, "<i8", 8},     {kTfLiteUInt8, "|u1", 1},        {kTfLiteUInt16, "<u2", 2},
+    {kTfLiteUInt32, "<u4", 4},    {kTfLiteUInt64, "<u8", 8},       {kTfLiteBool, "|b1", 1},
+    {kTfLiteComplex64, "<c8", 8}, {kTfLiteComplex128, "<c16", 16},
+};
+
+// Takes the header, a Python dict, off the front of `file`.
+std::string_view take_header(std::string_view& file) {
+  constexpr size_t kLengthAt = kMagic.size() + 2;
+  if (file.size() < kLengthAt + sizeof(uint32_t)) throw Error(kDamaged);
+  const size_t length_bytes = file[kMagic.size()] == 1 ? 2 : 4;
+  uint32_t length = 0;
+  std::memcpy(&length, &file[kLengthAt], length_bytes);
+  file.remove_prefix(kLengthAt + length_bytes);
+  if (length > file.size()) throw Error(kDamaged);
+  const std::string_view header = file.substr(0, length);
+  file.remove_prefix(length);
+  return header;
+}
+
+// The text between `open` and `close` that first follows `key`.
+std::string_view field(std::string_view header, std::string_view key, char open, char close) {
+  const size_t name = header.find(key);
+  const size_t start = name == header.npos ? name : header.find(open, name + key.size());
+  const size_t end = start == header.npos ? start : header.find(close, start + 1);
+  if (end == header.npos) throw Error(kDamaged);
+  return header.substr(start + 1, end - start - 1);
+}
+
+Shape parse_shape(std::string_view text) {
+  Shape shape;
+  for (size_t at = 0; (at = text.find_first_not_of(", ", at)) != text.npos;) {
+    const auto [end, error] =
+        std::from_chars(&text[at], text.data() + text.size(), shape.emplace_back());
+    if (error != std::errc() || shape.back() < 0) throw Error(kDamaged);
+    at = end - text.data();
+  }
+  return shape;
+}
+
+// From Fortran's order, where the first index runs fastest, which is how NumPy saves a transpose.
+std::string to_row_major(std::string_view data, const Shape& shape, size_t element_bytes) {
+  std::string result(data.size(), '\0');
+  for (size_t from = 0; from < data.size() / element_bytes; ++from) {
+    size_t rest = from;
+    size_t to = 0;
+    for (const int extent : shape) {
+      to = to * extent + rest % extent;
+      rest /= extent;
+    }
+    std::memcpy(&result[to * element_bytes], &data[from * element_bytes], element_bytes);
+  }
+  return result;
+}
+
+}  // namespace
+
+bool is_npy(std::string_view file) { return file.starts_with(kMagic); }
+
+Array decode_npy(std::string_view file) {
+  const std::string_view header = take_header(file);
+  const std::string_view code = field(header, "'descr'", '\'', '\'');
+  const auto* element = std::find_if(std::begin(kElementTypes), std::end(kElementTypes),
+                                     [&](const ElementType& known) { return known.code == code; });
+  if (element == std::end(kElementTypes)) {
+    throw Error("its dtype '" + std::string(code) + "' is no little-endian number type");
+  }
+  const Shape shape = parse_shape(field(header, "'shape'", '(', ')'));
+  // In double, which cannot overflow into a match.
+  auto bytes = static_cast<double>(element->bytes);
+  for (const int extent : shape) bytes *= extent;
+  if (bytes != static_cast<double>(file.size())) {
+    throw Error("its " + std::to_string(file.size()) + " bytes of data do not fit its header, " +
+                describe(element->type, shape));
+  }
+  const bool transposed = field(header, "'fortran_order'", ':', ',').ends_with("True");
+  return {element->type, shape,
+          transposed ? to_row_major(file, shape, element->bytes) : std::string(file)};
+}
+
+std::string encode_npy(const Array& array) {
+  const auto* element =
+      std::find_if(std::begin(kElementTypes), std::end(kElementTypes),
+                   [&](const ElementType& known) { return known.type == array.type; });
+  if (element == std::end(kElementTypes)) {
+    throw Error("a .npy file cannot hold " + describe(array.type, array.shape));
+  }
+  std::string header = "{'descr': '" + std::string(element->code);
+  header += "', 'fortran_order': False, 'shape': (";
+  for (const int extent : array.shape) header += std::to_string(extent) + ", ";
+  header += "), }";
+  // The data starts at a multiple of 64 bytes, after the magic, the version and the length.
+  header.append(63 - (kMagic.size() + 4 + header.size()) % 64, ' ').push_back('\n');
+
+  std::string file(kMagic);
+  file += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
+  return file + header + array.bytes;
+}
+
+}  // namespace twite::cli

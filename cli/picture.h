@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace twite::cli {
+
+struct Picture {
+  static constexpr int kChannels = 4;
+
+  // Throws for a size too large to be meant.
+  Picture(size_t width, size_t height);
+
+  int width;
+  int height;
+  // Red, green, blue and alpha, row by row.
+  std::vector<uint8_t> pixels;
+};
+
+bool is_jpeg(std::string_view file);
+Picture decode_jpeg(std::string_view file);
+
+bool is_png(std::string_view file);
+Picture decode_png(std::string_view file);
+
+// The whole picture at another size, as [height][width][channels] values from 0 to 255. The
+// channels are grey (1), RGB (3) or RGBA (4); without alpha, what is transparent becomes white.
+// The filter is bilinear, widened when shrinking so that every source pixel counts.
+std::vector<double> resample(const Picture& picture, int width, int height, int channels);
+
+}  // namespace twite::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "array.h"
+#include "commands.h"
+#include "picture.h"
+
+namespace twite::cli {
+
+// The picture, resized, scaled and laid out for the tensor. Throws if the tensor takes no picture.
+Array picture_to_input(const Picture& picture, const TfLiteTensor& tensor,
+                       const PixelScaling& scaling);
+
+}  // namespace twite::cli

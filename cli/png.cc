@@ -1,0 +1,28 @@
+#include <png.h>
+
+#include <memory>
+#include <string>
+
+#include "error.h"
+#include "picture.h"
+
+namespace twite::cli {
+
+bool is_png(std::string_view file) { return file.starts_with("\x89PNG\r\n\x1a\n"); }
+
+Picture decode_png(std::string_view file) {
+  png_image image = {.version = PNG_IMAGE_VERSION};
+  const std::unique_ptr<png_image, void (*)(png_image*)> release(&image, png_image_free);
+  const auto check = [&](int succeeded) {
+    if (!succeeded) throw Error(std::string("the PNG is damaged: ") + image.message);
+  };
+  check(png_image_begin_read_from_memory(&image, file.data(), file.size()));
+  image.format = PNG_FORMAT_RGBA;
+  // Otherwise libpng takes 16-bit samples for linear light, and brightens them.
+  image.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
+  Picture picture(image.width, image.height);
+  check(png_image_finish_read(&image, nullptr, picture.pixels.data(), 0, nullptr));
+  return picture;
+}
+
+}  // namespace twite::cli

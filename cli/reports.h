@@ -1,0 +1,22 @@
+// The forms in which `twite bench` gives its results.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "measurements.h"
+
+namespace twite::cli {
+
+inline constexpr std::pair<const char*, int> kPercentiles[] = {
+    {"min", 0}, {"median", 50}, {"p90", 90}, {"p99", 99}, {"max", 100}};
+
+// `steps` may be empty.
+void print_report(const Measurements& measurements, const std::vector<Step>& steps);
+std::string json_report(const Measurements& measurements, const std::vector<Step>& steps);
+
+// In the Trace Event format, which Perfetto opens.
+std::string json_trace(const Profile& profile);
+
+}  // namespace twite::cli

@@ -1,0 +1,19 @@
+// Text for the terminal.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace twite::cli {
+
+// Writes as \xNN each byte that is not UTF-8, or that belongs to a character which would move the
+// cursor, restyle the terminal or reorder the line. Use it on whatever comes from a file.
+std::string printable(std::string_view text);
+
+// Prints "twite: " and the message, as one line on standard error.
+void complain(std::string_view message);
+
+// "1 input", "2 inputs".
+std::string counted(size_t count, const std::string& noun);
+
+}  // namespace twite::cli

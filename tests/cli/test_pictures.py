@@ -1,0 +1,124 @@
+"""How `twite run` turns a picture into a tensor."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from support.programs import save, twite_error
+
+
+@pytest.fixture
+def picture(tmp_path):
+    def write(pixels, name="picture.png", mode=None, **options):
+        image = Image.fromarray(np.asarray(pixels))
+        (image.convert(mode) if mode else image).save(tmp_path / name, **options)
+        return tmp_path / name
+
+    return write
+
+
+def noise(rng, *shape):
+    return rng.integers(0, 256, shape, np.uint8)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (5, 7), (40, 30), (13, 90), (64, 64)])
+def test_resizes_as_pillow_does(size, identity, picture, output_of, rng):
+    pixels = noise(rng, 40, 30, 3)
+    got = output_of(identity([1, *size, 3]), picture(pixels), "--std", 1).reshape(*size, 3)
+    for channel in range(3):
+        plane = Image.fromarray(pixels[..., channel].astype(np.float32))
+        expected = plane.resize(size[::-1], Image.Resampling.BILINEAR)
+        np.testing.assert_allclose(got[..., channel], expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "quantization", "options", "expected"),
+    [
+        ("uint8", {"scale": 1 / 128, "zero_point": 128}, [], [0, 51, 255]),
+        ("int8", {"scale": 0.02, "zero_point": -14}, [], [-128, -77, 127]),
+        ("int16", {"scale": 1 / 1000}, [], [-1000, -600, 1000]),
+        ("int32", {}, [], [0, 51, 255]),
+        ("float32", {}, [], [-1, -0.6, 1]),
+        ("float32", {}, ["--std", "255"], [0, 0.2, 1]),
+        ("float32", {}, ["--mean", "1,11,5", "--std", "1,2,50"], [-1, 20, 5]),
+        ("int8", {"scale": 0.5, "zero_point": -10}, ["--mean", "50"], [-110, -8, 127]),
+    ],
+)
+def test_scales_for_the_input(dtype, quantization, options, expected, identity, picture, output_of):
+    model = identity([1, 1, 1, 3], dtype, **quantization)
+    got = output_of(*options, model, picture(np.uint8([[[0, 51, 255]]])))
+    assert got.dtype == dtype
+    np.testing.assert_allclose(got, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("shape", "axes"), [([5, 6, 3], (0, 1, 2)), ([1, 3, 5, 6], (2, 0, 1)), ([3, 5, 6], (2, 0, 1))]
+)
+def test_finds_the_layout(shape, axes, identity, picture, output_of, rng):
+    pixels = noise(rng, 5, 6, 3)
+    got = output_of(identity(shape, "uint8"), picture(pixels))
+    np.testing.assert_array_equal(got, pixels.transpose(axes).ravel())
+
+
+def test_open_dimensions_take_the_pictures_size(identity, picture, output_of, rng):
+    pixels = noise(rng, 5, 6, 3)
+    got = output_of(identity([1, 1, 1, 3], "uint8", [-1, -1, -1, 3]), picture(pixels))
+    np.testing.assert_array_equal(got, pixels.ravel())
+
+
+@pytest.mark.parametrize(("shape", "mode"), [([1, 5, 6], "L"), ([1, 5, 6, 4], "RGBA")])
+def test_converts_the_channels(shape, mode, identity, picture, output_of, rng):
+    path = picture(noise(rng, 5, 6, 3))
+    expected = np.ravel(Image.open(path).convert(mode)).astype(int)
+    np.testing.assert_allclose(output_of(identity(shape, "uint8"), path), expected, atol=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "options"),
+    [
+        ("a.png", "L", {}),
+        ("a.png", "1", {}),
+        ("a.png", "P", {}),
+        ("a.jpg", "RGB", {}),
+        ("a.jpg", "RGB", {"progressive": True}),
+        ("a.jpg", "L", {}),
+        ("a.jpg", "CMYK", {}),
+        ("misnamed.png", "RGB", {"format": "JPEG"}),
+    ],
+)
+def test_decodes_as_pillow_does(name, mode, options, identity, picture, output_of, rng):
+    path = picture(noise(rng, 17, 19, 3), name, mode, **options)
+    expected = np.ravel(Image.open(path).convert("RGB")).astype(int)
+    np.testing.assert_allclose(output_of(identity([1, 17, 19, 3], "uint8"), path), expected, atol=1)
+
+
+def test_sixteen_bits_keep_their_brightness(identity, picture, output_of):
+    path = picture(np.uint16([[0, 257 * 60, 257 * 128, 65535]]))
+    assert output_of(identity([1, 1, 4, 1], "uint8"), path).tolist() == [0, 60, 128, 255]
+
+
+def test_what_is_transparent_is_white(identity, picture, output_of):
+    path = picture(np.uint8([[[0, 0], [0, 51], [9, 255]]]))
+    assert output_of(identity([1, 1, 3, 1], "uint8"), path).tolist() == [255, 204, 9]
+
+
+@pytest.mark.parametrize(("name", "kind"), [("cut.jpg", "JPEG"), ("cut.png", "PNG")])
+def test_a_truncated_picture_is_refused(name, kind, identity, picture, rng):
+    path, model = picture(noise(rng, 64, 64, 3), name), identity([1, 8, 8, 3])
+    whole = path.read_bytes()
+    for length in (12, 100, len(whole) // 2):
+        assert f"{name}: the {kind} is damaged" in twite_error(
+            "run", model, save(path, whole[:length])
+        )
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "cause"),
+    [
+        ([1, 10], [], "is a picture, but the input is float32[1, 10]"),
+        ([2, 8, 8, 3], [], "is a picture, but the input is float32[2, 8, 8, 3]"),
+        ([1, 8, 8, 3], ["--mean", "1,2"], "--mean has 2 values, but the input has 3 channels"),
+        ([1, 8, 8, 3], ["--std", "0"], "--std not zero"),
+    ],
+)
+def test_a_picture_that_cannot_fit(shape, options, cause, identity, picture, rng):
+    assert cause in twite_error("run", identity(shape), picture(noise(rng, 4, 4)), *options)
