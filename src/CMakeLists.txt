@@ -23,6 +23,14 @@ endforeach()
 # It changes no value, and lets GCC vectorize the plain kernels' loops that select among floats.
 target_compile_options(twite_ops PRIVATE -fno-trapping-math)
 
+# This code works while a model loads, and hardly at all while it runs.
+set(for_size $<$<CONFIG:Release>:-Os>)
+foreach(layer model runtime ir)
+  target_compile_options(twite_${layer} PRIVATE ${for_size})
+endforeach()
+set_source_files_properties(cpu/fusion.cc cpu/memory.cc cpu/pipeline.cc cpu/placement.cc
+                            PROPERTIES COMPILE_OPTIONS ${for_size})
+
 # Only these files may use an instruction set, which is then chosen at run time.
 set(avx2 -mavx2 -mfma -mbmi2)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

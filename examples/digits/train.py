@@ -67,7 +67,8 @@ def classify_in_litert(model: bytes, images: list[Image.Image]) -> Array:
     interpreter.allocate_tensors()
     interpreter.set_tensor(index, (to_input(images) * 128).astype(np.int8))
     interpreter.invoke()
-    return np.argmax(interpreter.get_tensor(interpreter.get_output_details()[0]["index"]), axis=1)
+    scores = interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
+    return np.asarray(scores.argmax(axis=1))
 
 
 def main() -> None:
