@@ -73,14 +73,17 @@ TfLiteStatus prepare_node(Graph& graph, int index) {
 
 // Prepares the nodes of the stage that starts at `position`, and moves that to its end.
 TfLiteStatus prepare_nodes(Graph& graph, int& position) {
-  if (position == 0) graph.has_dynamic_tensors = any_dynamic(graph, graph.outputs);
+  if (position == 0) {
+    graph.has_dynamic_tensors = any_dynamic(graph, graph.outputs);
+    graph.defers_shapes = false;
+  }
   TfLiteStatus status = kTfLiteOk;
   while (status == kTfLiteOk && position < graph.plan.size()) {
     status = prepare_node(graph, graph.plan[position++]);
   }
   graph.tensors.reserve_more(kHeadroom);  // Now, so that Invoke need not move the tensors.
   if (status != kTfLiteOutputShapeNotKnown) return status;
-  graph.has_dynamic_tensors = true;
+  graph.has_dynamic_tensors = graph.defers_shapes = true;
   return kTfLiteOk;
 }
 

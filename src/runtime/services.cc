@@ -36,6 +36,8 @@ Result<tflite::Subgraph*> callable_subgraph(TfLiteContext* context, int subgraph
 
 bool is_ready(const tflite::Subgraph& subgraph) { return subgraph.graph().is_ready; }
 
+bool defers_shapes(const tflite::Subgraph& subgraph) { return subgraph.graph().defers_shapes; }
+
 const char* operator_name(const TfLiteRegistration& registration) {
   const int code = registration.builtin_code;
   const bool is_named = code == kTfLiteBuiltinCustom || code == kTfLiteBuiltinDelegate;

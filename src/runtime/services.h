@@ -47,6 +47,9 @@ Result<tflite::Subgraph*> callable_subgraph(TfLiteContext* context, int subgraph
 // a resource among its inputs again even so.
 bool is_ready(const tflite::Subgraph& subgraph);
 
+// After AllocateTensors: whether some node's output shapes are known only when it has run.
+bool defers_shapes(const tflite::Subgraph& subgraph);
+
 // The placeholder of a custom operator that the resolver lacks.
 bool is_unresolved(const TfLiteRegistration& registration);
 

@@ -30,7 +30,7 @@ class Graph:
         self.operations = []
         self.inputs, self.outputs = inputs, outputs
 
-    def add(self, name, inputs, outputs, *, version=1, custom=None, intermediates=(), **options):
+    def add(self, name, inputs, outputs, /, *, version=1, custom=None, intermediates=(), **options):
         """Appends an operator, and returns its output, or their list if `outputs` is a list.
 
         An input is a Tensor, None for an omitted one, or values to feed. An output is a Tensor or
@@ -103,7 +103,7 @@ class Model:
         )
 
 
-def one_op(name, inputs, outputs, **options):
+def one_op(name, inputs, outputs, /, **options):
     """A model of one operator, with the arguments of `Graph.add`."""
     graph = Graph()
     graph.add(name, inputs, outputs, **options)

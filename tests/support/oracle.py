@@ -36,6 +36,8 @@ def _worker():
 # LiteRT exchanges the types of under 8 bits as 8-bit arrays.
 def _for_litert(values):
     name = type_name(values)
+    if name == "string" and values.ndim == 0:
+        return values.astype(bytes)  # LiteRT's binding misreads a scalar array of objects.
     return values.astype(name[:-1] + "8") if name in PACKED_BITS else values
 
 

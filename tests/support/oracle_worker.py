@@ -5,6 +5,7 @@ import pickle
 import signal
 import sys
 
+import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 SECONDS_FOR_A_REQUEST = 60
@@ -13,6 +14,13 @@ RESOLVERS = {
     "reference": OpResolverType.BUILTIN_REF,
     "xnnpack": OpResolverType.BUILTIN,
 }
+
+
+def read_output(litert, port):
+    # LiteRT's binding refuses an empty tensor that has no memory.
+    if 0 in port["shape"]:
+        return np.empty(port["shape"], port["dtype"])
+    return litert.get_tensor(port["index"])
 
 
 def run_steps(file, steps, kernels):
@@ -28,7 +36,7 @@ def run_steps(file, steps, kernels):
         for port, values in pairs:
             litert.set_tensor(port["index"], values)
         litert.invoke()
-        outputs.append([litert.get_tensor(port["index"]) for port in litert.get_output_details()])
+        outputs.append([read_output(litert, port) for port in litert.get_output_details()])
     return outputs
 
 

@@ -125,7 +125,7 @@ Tensor Callee::result(int position, Arguments arguments) const {
 }
 
 Tensor Callee::fixed_result(int position, Arguments arguments) const {
-  const bool is_fixed = result_sources_[position] != kComputed || !subgraph_->HasDynamicTensors();
+  const bool is_fixed = result_sources_[position] != kComputed || !defers_shapes(*subgraph_);
   return is_fixed ? result(position, arguments) : Tensor();
 }
 

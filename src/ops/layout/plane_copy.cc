@@ -50,6 +50,7 @@ void copy_runs(const Plane& plane, const std::byte* source, std::byte* target) {
   for (int64_t row = 0; row < rows.count; ++row) {
     const std::byte* from = source + row * rows.source_stride;
     std::byte* to = target + row * rows.target_stride;
+#pragma GCC unroll 4
     for (int64_t column = 0; column < columns.count; ++column) {
       Move(from + column * columns.source_stride, to + column * columns.target_stride, run);
     }
