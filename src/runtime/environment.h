@@ -42,6 +42,7 @@ struct Environment {
   // Copies the thread count, the precision and the profiler into the context of every subgraph.
   void publish_settings();
 
+  std::shared_ptr<const void> shared_model;  // Null if the model is only borrowed.
   Reporter reporter;
   tflite::InterpreterOptions options;
   int thread_count = -1;

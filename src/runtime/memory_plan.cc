@@ -1,6 +1,7 @@
 #include "runtime/memory_plan.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "runtime/graph.h"
 #include "runtime/kernel_calls.h"
@@ -32,13 +33,13 @@ Status MemoryPlan::place(int first, int end) {
   lives_.resize(graph_.tensors.size());  // Kernels add temporaries as they are prepared.
   if (!inputs_are_placed_) TWITE_TRY(place_inputs());
   Batch batch;
-  Status status;
-  for (int position = first; position < end && status.ok(); ++position) {
-    status = collect(position, batch);
-  }
-  if (status.ok() && !batch.tensors.empty()) status = place_batch(first, batch);
-  if (!status.ok()) unbind(batch.tensors);
-  return status;
+  // The next Invoke may try again, so neither a failure nor an exception may leave a trace.
+  const auto withdraw = [this](Batch* unplaced) { unbind(unplaced->tensors); };
+  const std::unique_ptr<Batch, decltype(withdraw)> guard(&batch, withdraw);
+  for (int position = first; position < end; ++position) TWITE_TRY(collect(position, batch));
+  if (!batch.tensors.empty()) TWITE_TRY(place_batch(first, batch));
+  batch.tensors.clear();
+  return {};
 }
 
 void MemoryPlan::rewind(int position) {

@@ -89,17 +89,16 @@ void remember_original(Graph& graph) {
 void undo_delegates(Graph& graph) {
   DelegationState& state = graph.delegation;
   if (!state.original) return;
-  state.undone.insert(state.undone.begin(), state.applied.begin(), state.applied.end());
-  state.applied.clear();
   restore(graph, false);
+  state.undone = std::exchange(state.applied, {});
 }
 
 void remove_delegates(Graph& graph) {
   DelegationState& state = graph.delegation;
   if (!state.original) return;
+  restore(graph, true);
   state.applied.clear();
   state.undone.clear();
-  restore(graph, true);
   state.original.reset();
 }
 

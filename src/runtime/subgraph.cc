@@ -32,9 +32,13 @@ Status resize_input(Graph& graph, int index, Ints dims, bool is_strict) {
   TfLiteTensor& tensor = graph.tensors[index];
   if (is_strict) TWITE_TRY(check_only_open_dimensions_change(tensor, dims));
   if (tensor.data.data != nullptr && same_ints(ints_of(tensor.dims), dims)) return {};
+  // Static kernels go first, so that no failure can leave them with a shape they did not expect.
+  if (graph.delegation.fixes_shapes && tensor.allocation_type != kTfLiteMmapRo &&
+      bytes_for(tensor.type, dims).ok()) {
+    undo_delegates(graph);
+  }
   TWITE_TRY(graph.tensors.resize(tensor, copy_ints(dims)));
   graph.is_ready = false;
-  if (graph.delegation.fixes_shapes) undo_delegates(graph);
   return {};
 }
 

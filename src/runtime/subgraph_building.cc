@@ -5,6 +5,7 @@
 
 #include "base/element_type.h"
 #include "model/string_table.h"
+#include "model/tensor_size.h"
 #include "runtime/graph.h"
 #include "tensorflow/lite/core/subgraph.h"
 
@@ -38,8 +39,8 @@ Status check_constant(const TensorDescription& tensor) {
   TWITE_REQUIRE(tensor.sparsity || tensor.bytes >= needed,
                 "The constant '{}' needs {} bytes, but has {}.", tensor.name, needed, tensor.bytes);
   if (tensor.type != kTfLiteString) return {};
-  TWITE_ASSIGN(const size_t count, bytes_for(kTfLiteUInt8, tensor.shape));
-  return check_string_table(tensor.data, tensor.bytes, static_cast<int64_t>(count));
+  TWITE_ASSIGN(const TensorSize size, size_of_tensor(tensor.type, tensor.shape));
+  return check_string_table(tensor.data, tensor.bytes, size.elements);
 }
 
 Status define(Graph& graph, int index, TensorDescription tensor,

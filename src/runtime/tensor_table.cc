@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
-#include "base/checked.h"
 #include "base/element_type.h"
+#include "model/tensor_size.h"
 
 namespace twite {
 namespace {
@@ -37,19 +37,10 @@ void reset_variable(TfLiteTensor& tensor) {
 }  // namespace
 
 Result<size_t> bytes_for(TfLiteType type, Ints dims) {
-  Checked elements = 1;
-  for (const int dim : dims) {
-    TWITE_REQUIRE(dim >= 0, "A tensor cannot have the negative dimension {}.", dim);
-    elements = elements * dim;
-  }
-  TWITE_REQUIRE(!elements.overflowed(), "BytesRequired number of elements overflowed.");
-  if (is_sized_by_writer(type)) return size_t{0};
-  const int bits = type_bits(type);
-  TWITE_REQUIRE(bits > 0, "A tensor of type {} has no size.", type);
-  const Checked bytes =
-      bits < 8 ? (elements + (8 / bits - 1)).value() / (8 / bits) : elements * (bits / 8);
-  TWITE_REQUIRE(bytes.within(0, PTRDIFF_MAX), "BytesRequired number of bytes overflowed.");
-  return static_cast<size_t>(bytes.value());
+  TWITE_REQUIRE(type_bits(type) > 0 || is_sized_by_writer(type), "A tensor of type {} has no size.",
+                type);
+  TWITE_ASSIGN(const TensorSize size, size_of_tensor(type, dims));
+  return size.bytes;
 }
 
 TensorTable::~TensorTable() {
