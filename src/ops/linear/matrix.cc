@@ -8,8 +8,11 @@
 namespace twite::ops {
 namespace {
 
-// A tile of results shares its loads, and its sums fill half of the registers.
+// The results of a tile share their loads.
 constexpr int kTileColumns = 4;
+// How many factors fill a vector register.
+template <class Factor>
+constexpr int kChunk = sizeof(Lanes) / sizeof(Factor);
 
 template <class Factor>
 SumOf<Factor> product(Factor a, Factor b) {
@@ -17,68 +20,71 @@ SumOf<Factor> product(Factor a, Factor b) {
   return static_cast<SumOf<Factor>>(static_cast<Wide>(a) * b);
 }
 
-template <class Factor, int Height>
-struct Tile {
-  std::array<const Factor*, Height> left;
-  std::array<const Factor*, kTileColumns> right;
-  std::array<SumOf<Factor>, Height * kTileColumns> sums{};
+template <class Factor>
+using Columns = std::array<const Factor*, kTileColumns>;
 
-  void add_products(int64_t first, int64_t count) {
-    auto totals = sums;
-    for (int64_t k = 0; k < count; ++k) {
+// These add up the first `count` products of each of `Height` left rows, `depth` apart, with each
+// column. No compiler may reorder a float sum, so the lanes are spelled out.
+template <int Height>
+void sum_chunks(const float* left, int64_t depth, const Columns<float>& right, int64_t count,
+                float* sums) {
+  std::array<Lanes, Height * kTileColumns> totals{};
+  for (int64_t k = 0; k < count; k += kLanes) {
 #pragma GCC unroll 8
-      for (int i = 0; i < Height * kTileColumns; ++i) {
-        totals[i] += product(left[i / kTileColumns][first + k], right[i % kTileColumns][first + k]);
-      }
-    }
-    sums = totals;
-  }
-
-  // No compiler may reorder a float sum, so the lanes are spelled out.
-  void add_lanes(int64_t count) {
-    std::array<Lanes, Height * kTileColumns> totals{};
-    for (int64_t k = 0; k < count; k += kLanes) {
-#pragma GCC unroll 8
-      for (int i = 0; i < Height * kTileColumns; ++i) {
-        totals[i] +=
-            load_lanes(left[i / kTileColumns] + k) * load_lanes(right[i % kTileColumns] + k);
-      }
-    }
-#pragma GCC unroll 8
-    for (int first = 0; first < Height * kTileColumns; first += kTileColumns) {
-      store_lanes(&sums[first],
-                  sum_each(totals[first], totals[first + 1], totals[first + 2], totals[first + 3]));
+    for (int i = 0; i < Height * kTileColumns; ++i) {
+      totals[i] +=
+          load_lanes(left + i / kTileColumns * depth + k) * load_lanes(right[i % kTileColumns] + k);
     }
   }
-
-  void compute(int64_t depth) {
-    int64_t done = 0;
-    if constexpr (std::is_same_v<Factor, float>) {
-      done = whole_chunks<kLanes>(depth);
-      add_lanes(done);
-    } else if constexpr (std::is_same_v<Factor, int16_t>) {
-      done = whole_chunks<8>(depth);
-      add_products(0, done);
-    }
-    if (done < depth) add_products(done, depth - done);
+#pragma GCC unroll 2
+  for (int i = 0; i < Height * kTileColumns; i += kTileColumns) {
+    store_lanes(sums + i, sum_each(totals[i], totals[i + 1], totals[i + 2], totals[i + 3]));
   }
-};
+}
+
+// Out of line and with named sums, which is the form that GCC turns into dot products.
+template <int Height, class Factor>
+[[gnu::noinline]] void sum_chunks(const Factor* left, int64_t depth, const Columns<Factor>& right,
+                                  int64_t count, SumOf<Factor>* sums) {
+  for (int row = 0; row < Height; ++row, left += depth, sums += kTileColumns) {
+    SumOf<Factor> a = 0;
+    SumOf<Factor> b = 0;
+    SumOf<Factor> c = 0;
+    SumOf<Factor> d = 0;
+    for (int64_t k = 0, end = whole_chunks<kChunk<Factor>>(count); k < end; ++k) {
+      a += product(left[k], right[0][k]);
+      b += product(left[k], right[1][k]);
+      c += product(left[k], right[2][k]);
+      d += product(left[k], right[3][k]);
+    }
+    sums[0] = a;
+    sums[1] = b;
+    sums[2] = c;
+    sums[3] = d;
+  }
+}
 
 // Up to kTileColumns right rows against `Height` left ones.
 template <class Factor, int Height>
 void multiply_tile(const Factor* left, Rows<Factor> right, int64_t depth, SumOf<Factor>* sums,
                    int64_t stride) {
-  Tile<Factor, Height> tile;
-  for (int i = 0; i < Height; ++i) tile.left[i] = left + i * depth;
+  Columns<Factor> columns;
 #pragma GCC unroll 4
   for (int j = 0; j < kTileColumns; ++j) {
-    tile.right[j] = right.data + std::min<int64_t>(j, right.count - 1) * depth;
+    columns[j] = right.data + std::min<int64_t>(j, right.count - 1) * depth;
   }
-  tile.compute(depth);
+  const int64_t whole = whole_chunks<kChunk<Factor>>(depth);
+  std::array<SumOf<Factor>, Height * kTileColumns> tile;
+  sum_chunks<Height>(left, depth, columns, whole, tile.data());
 #pragma GCC unroll 8
   for (int i = 0; i < Height * kTileColumns; ++i) {
+    const int row = i / kTileColumns;
     const int column = i % kTileColumns;
-    if (column < right.count) sums[i / kTileColumns * stride + column] = tile.sums[i];
+    if (column >= right.count) continue;
+    SumOf<Factor> sum = tile[i];
+    for (int64_t k = whole; k < depth; ++k)
+      sum += product(left[row * depth + k], columns[column][k]);
+    sums[row * stride + column] = sum;
   }
 }
 
