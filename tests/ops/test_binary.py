@@ -240,3 +240,13 @@ FLOATS, INTS = np.ones((2, 3), "float32"), np.ones((2, 3), "int32")
 )
 def test_bad_nodes_are_refused(name, inputs, message):
     assert_refused(one_op(name, inputs, "float32"), message)
+
+
+def test_infinities_pass_through():
+    assert run(one_op("ADD", [[np.inf, -np.inf], 1.0], "float32"))[0].tolist() == [np.inf, -np.inf]
+    assert run(one_op("FLOOR_DIV", [-1.0, 0.0], "float32"))[0] == -np.inf
+
+
+def test_an_activation_that_is_no_clamp_is_refused():
+    model = one_op("ADD", [FLOATS, FLOATS], "float32", fused_activation_function="TANH")
+    assert_refused(model, "fused activation 4")

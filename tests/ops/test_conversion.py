@@ -199,3 +199,8 @@ def dequantize_blocks(scales, block_size):
 )
 def test_bad_nodes_are_refused(model, message):
     assert_refused(model, message)
+
+
+def test_quantize_rounds_halves_to_even():
+    model = one_op("QUANTIZE", [[0.5, 1.5, 2.5, -0.5, -1.5]], result("int8", scale=1))
+    assert run(model)[0].tolist() == [0, 2, 2, 0, -2]

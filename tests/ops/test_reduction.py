@@ -120,7 +120,8 @@ def test_arg_extremes_agree_with_litert(rng, name, dtype):
 @pytest.mark.parametrize("name", ["ARG_MAX", "ARG_MIN"])
 def test_arg_extremes_pass_over_nan(name):
     rows = [[np.nan, 1, 2], [2, np.nan, 1], [np.nan] * 3]
-    assert_agrees(one_op(name, [rows, const(1)], "int32", output_type="int32"))
+    for values in (rows, np.tile(np.float32(rows), 13)):
+        assert_agrees(one_op(name, [values, const(1)], "int32", output_type="int32"))
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int32", "int64"])
@@ -194,3 +195,9 @@ ROWS = np.ones((2, 3), "float32")
 )
 def test_bad_nodes_are_refused(name, inputs, outputs, message):
     assert_refused(one_op(name, inputs, outputs), message)
+
+
+def test_bytes_without_a_scale_are_plain_integers():
+    values = feed([10, 21, 100, 100], "int8")
+    assert run(one_op("MEAN", [values, const(0)], "int8"))[0] == 57
+    assert run(one_op("SUM", [values, const(0)], "int8"))[0] == 231 - 256

@@ -101,7 +101,7 @@ TWITE_INLINE void store_index(std::byte* to, int32_t index, int64_t width) {
   width == 4 ? store(to, index) : store(to, int64_t{index});
 }
 
-// The first of equal values wins, and NaN only in first place, as in a scan with `>`.
+// The first of equal values wins. NaN is passed over, and a row of nothing else gives 0.
 template <class Isa>
 void arg_max_floats(const RowArgs& args) {
   using Ints = typename Isa::Ints;
@@ -114,7 +114,7 @@ void arg_max_floats(const RowArgs& args) {
                      ? lane_numbers<Isa>() + static_cast<int32_t>(c)
                      : splat<Ints>(INT32_MAX);
         });
-    store_index(to, __builtin_isnan(load<float>(from)) ? 0 : first, width);
+    store_index(to, first == INT32_MAX ? 0 : first, width);
   });
 }
 
