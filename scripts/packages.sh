@@ -13,7 +13,7 @@ LINT_PACKAGES=(git:git clang-format:clang-format clang-tidy:clang-tidy shellchec
 # PyPI's names, as PACKAGE:MODULE where the module has another name. The linters are pinned, because
 # their verdicts change between releases.
 TEST_MODULES=(pytest numpy ml_dtypes flatbuffers pillow:PIL ai-edge-litert:ai_edge_litert)
-LINT_MODULES=(ruff==0.17.8:ruff mypy==2.5.0:mypy numpy pillow:PIL)
+LINT_MODULES=(ruff==0.17.8:ruff mypy==2.5.0:mypy matplotlib numpy pillow:PIL)
 
 [[ -x .venv/bin/python3 ]] && PATH=$PWD/.venv/bin:$PATH
 

@@ -29,6 +29,7 @@ foreach(layer model runtime ir)
   target_compile_options(twite_${layer} PRIVATE ${for_size})
 endforeach()
 set_source_files_properties(cpu/fusion.cc cpu/memory.cc cpu/pipeline.cc cpu/placement.cc
+                            cpu/pass.cc cpu/stage.cc cpu/steps/panels.cc
                             PROPERTIES COMPILE_OPTIONS ${for_size})
 
 # Only these files may use an instruction set, which is then chosen at run time.

@@ -87,12 +87,15 @@ template <class Isa, class Elements, int Taps, int Stride>
     const int first = x * Stride - args.slide.padding;
     const int outputs = args.slide.output - x;
     std::byte* out = args.out.data + x * args.out.stride;
-    if (first >= 0 && first + kSpan <= args.slide.input && outputs >= kPixels) {
-      depthwise_tile<Isa, Elements, Taps, Stride, kPixels, true>(args, filter, first, out, kPixels);
-    } else {
-      depthwise_tile<Isa, Elements, Taps, Stride, kPixels, false>(args, filter, first, out,
-                                                                  outputs);
+    // With more taps, the tests at the edges are too small a share to be worth a second copy.
+    if constexpr (Taps == 3) {
+      if (first >= 0 && first + kSpan <= args.slide.input && outputs >= kPixels) {
+        depthwise_tile<Isa, Elements, Taps, Stride, kPixels, true>(args, filter, first, out,
+                                                                   kPixels);
+        continue;
+      }
     }
+    depthwise_tile<Isa, Elements, Taps, Stride, kPixels, false>(args, filter, first, out, outputs);
   }
 }
 

@@ -7,7 +7,7 @@
 namespace twite::cpu {
 namespace {
 
-constexpr int kStreamingDistance = 2048;
+inline constexpr int kStreamingDistance = 2048;
 
 // What one step of the inner loop is, for each kind of operands.
 template <class Isa, Operands Kind>

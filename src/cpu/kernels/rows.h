@@ -7,9 +7,9 @@
 namespace twite::cpu {
 namespace {
 
-constexpr auto kSum = [](auto a, auto b) TWITE_INLINE_LAMBDA { return a + b; };
-constexpr auto kGreater = [](auto a, auto b) TWITE_INLINE_LAMBDA { return a > b ? a : b; };
-constexpr auto kLesser = [](auto a, auto b) TWITE_INLINE_LAMBDA { return a < b ? a : b; };
+inline constexpr auto kSum = [](auto a, auto b) TWITE_INLINE_LAMBDA { return a + b; };
+inline constexpr auto kGreater = [](auto a, auto b) TWITE_INLINE_LAMBDA { return a > b ? a : b; };
+inline constexpr auto kLesser = [](auto a, auto b) TWITE_INLINE_LAMBDA { return a < b ? a : b; };
 
 // Combines `term(column, count)` over a row. Lanes past its end count as `neutral`.
 template <class Isa, class T, class Term, class Combine>
