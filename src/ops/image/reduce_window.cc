@@ -3,17 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <type_traits>
 #include <utility>
 
 #include "base/checked.h"
+#include "ops/control/body.h"
 #include "ops/conversion/convert.h"
 #include "ops/dispatch.h"
+#include "ops/elementwise/functions.h"
 #include "ops/linear/scratch.h"
 #include "ops/operator.h"
-#include "runtime/services.h"
 #include "tensorflow/lite/builtin_ops.h"
-#include "tensorflow/lite/core/subgraph.h"
 
 namespace twite::ops {
 namespace {
@@ -28,12 +27,11 @@ constexpr int64_t kMostTapsBeyondInput = 1 << 16;
 // T is double or int64_t, whose arithmetic wraps around as that of any narrower integer does.
 template <class T>
 T combine(Function function, T a, T b) {
-  using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
   switch (function) {
     case TfLiteReduceWindowFunctionAdd:
-      return static_cast<T>(static_cast<Wrapping>(a) + static_cast<Wrapping>(b));
+      return Add{}(a, b);
     case TfLiteReduceWindowFunctionMul:
-      return static_cast<T>(static_cast<Wrapping>(a) * static_cast<Wrapping>(b));
+      return Multiply{}(a, b);
     case TfLiteReduceWindowFunctionMin:
       return std::min(a, b);
     case TfLiteReduceWindowFunctionMax:
@@ -177,9 +175,8 @@ class StablehloReduceWindow : public WindowReduction {
  public:
   Status prepare(const Node& node) override {
     const auto& params = node.params<TfLiteStablehloReduceWindowParams>();
-    TWITE_ASSIGN(const tflite::Subgraph* body,
-                 callable_subgraph(node.context(), params.body_subgraph_index));
-    return prepare_axes(node, function_of(*body), [&](int axis) {
+    TWITE_ASSIGN(const std::vector<int> body, operators_in_body(node, params.body_subgraph_index));
+    return prepare_axes(node, function_of(body), [&](int axis) {
       return AxisOptions{params.window_dimensions[axis], params.window_strides[axis],
                          params.window_dilations[axis],  params.base_dilations[axis],
                          params.padding[2 * axis],       params.padding[2 * axis + 1]};
@@ -187,14 +184,8 @@ class StablehloReduceWindow : public WindowReduction {
   }
 
  private:
-  static Function function_of(const tflite::Subgraph& body) {
-    const auto code = [&](int index) {
-      return body.node_and_registration(index)->second.builtin_code;
-    };
-    // A delegate adds its nodes behind the file's.
-    const bool has_one_node =
-        body.nodes_size() == 1 || (body.nodes_size() > 1 && code(1) == kTfLiteBuiltinDelegate);
-    switch (has_one_node ? code(0) : -1) {
+  static Function function_of(const std::vector<int>& body) {
+    switch (body.size() == 1 ? body[0] : -1) {
       case kTfLiteBuiltinAdd:
       case kTfLiteBuiltinStablehloAdd:
         return TfLiteReduceWindowFunctionAdd;

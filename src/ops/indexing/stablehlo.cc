@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ops/control/body.h"
 #include "ops/indexing/combine.h"
 #include "ops/indexing/windows.h"
 #include "ops/operator.h"
-#include "runtime/services.h"
 #include "tensorflow/lite/builtin_ops.h"
-#include "tensorflow/lite/core/subgraph.h"
 
 namespace twite::ops {
 namespace {
@@ -64,14 +63,8 @@ class StablehloGather final : public Kernel {
   StridedCopy copy_;
 };
 
-// The subgraph is read, never run. Nodes that a delegate added to it do not count.
 Result<Combination> combination_in(const Node& node, int subgraph_index) {
-  TWITE_ASSIGN(const tflite::Subgraph* subgraph, callable_subgraph(node.context(), subgraph_index));
-  std::vector<int> codes;
-  for (size_t i = 0; i < subgraph->nodes_size(); ++i) {
-    const int code = subgraph->node_and_registration(static_cast<int>(i))->second.builtin_code;
-    if (code != kTfLiteBuiltinDelegate) codes.push_back(code);
-  }
+  TWITE_ASSIGN(const std::vector<int> codes, operators_in_body(node, subgraph_index));
   if (codes.empty()) return Combination::kReplace;
   if (codes.size() == 1) {
     if (codes[0] == kTfLiteBuiltinStablehloAdd) return Combination::kAdd;
