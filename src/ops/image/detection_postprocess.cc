@@ -170,6 +170,7 @@ class DetectionPostprocess : public Kernel {
     }
     std::make_heap(candidates_.begin(), end);
     kept_.clear();
+    kept_.reserve(std::min<size_t>(most, boxes_));
     while (kept_.size() < most && end != candidates_.begin()) {
       std::pop_heap(candidates_.begin(), end);
       const Candidate best = *--end;
@@ -204,6 +205,7 @@ class DetectionPostprocess : public Kernel {
       return a.candidate.score > b.candidate.score;
     };
     best_.clear();
+    best_.reserve(std::min<size_t>(most_detections_, node.input(1).size()) + 1);
     for (int label = 0; label < classes_ && boxes_ > 0; ++label) {
       suppress(std::min(boxes_per_class_, most_detections_),
                [&](int box) { return scores_.at(box, first_class_ + label); });

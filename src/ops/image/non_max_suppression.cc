@@ -84,6 +84,8 @@ class NonMaxSuppression : public Kernel {
     queue_.clear();
     chosen_.clear();
     const Tensor scores = node.input(kScores);
+    queue_.reserve(scores.dim(0));
+    chosen_.reserve(std::min<size_t>(most, scores.dim(0)));
     for (int i = 0; i < scores.dim(0); ++i) offer({{scores.data<float>()[i], i}});
     while (chosen_.size() < most && !queue_.empty()) {
       std::pop_heap(queue_.begin(), queue_.end());
