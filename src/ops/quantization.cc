@@ -89,6 +89,10 @@ Result<std::vector<Quantization>> channel_quantization_of(Tensor weights, int ax
   const int channels = weights.dim(axis);
   const TfLiteAffineQuantization* affine = affine_of(weights);
   if (affine == nullptr || affine->scale->size == 1) {
+    // Weights that are all zero have an empty range, and so may have this scale.
+    if (affine && std::bit_cast<int32_t>(affine->scale->data[0]) == 0) {
+      return std::vector<Quantization>(channels, {.scale = 0});
+    }
     TWITE_ASSIGN(const Quantization shared, quantization_of(weights, role));
     return std::vector<Quantization>(channels, shared);
   }

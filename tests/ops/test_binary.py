@@ -247,6 +247,10 @@ def test_infinities_pass_through():
     assert run(one_op("FLOOR_DIV", [-1.0, 0.0], "float32"))[0] == -np.inf
 
 
-def test_an_activation_that_is_no_clamp_is_refused():
-    model = one_op("ADD", [FLOATS, FLOATS], "float32", fused_activation_function="TANH")
-    assert_refused(model, "fused activation 4")
+@pytest.mark.parametrize("name", ["ADD", "SUB", "MUL", "DIV"])
+@pytest.mark.parametrize("kind", ["float32", "int32", "quint8"])
+@pytest.mark.parametrize("activation", ["TANH", "SIGN_BIT"])
+def test_an_activation_that_is_no_clamp_is_passed_over(rng, name, kind, activation):
+    inputs = [random_feed(rng, kind, [20], 200, 255) for _ in range(2)]
+    model = one_op(name, inputs, random_result(rng, kind, 32), fused_activation_function=activation)
+    assert_agrees(model, **tolerance_for(kind))

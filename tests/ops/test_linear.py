@@ -220,6 +220,39 @@ def test_8_bit_sums_round_to_even():
     assert_close(run(model)[0], np.int8([[1], [3], [3], [1], [-1]]))
 
 
+@pytest.mark.parametrize("name", ["CONV_2D", "DEPTHWISE_CONV_2D"])
+@pytest.mark.parametrize("types", [FLOAT, INT8, HYBRID], ids="-".join)
+def test_convolutions_pass_over_an_activation_that_is_no_clamp(rng, name, types):
+    shape, axis = ([4, 2, 2, 4], 0) if name == "CONV_2D" else ([1, 2, 2, 4], 3)
+    *inputs, y = operands(rng, types, [1, 5, 5, 4], shape, axis)
+    options = window_options(rng) | {"fused_activation_function": "TANH"}
+    options |= {} if name == "CONV_2D" else {"depth_multiplier": 1}
+    check(one_op(name, inputs, y, **options), types)
+
+
+def test_fully_connected_applies_any_activation_to_floats(rng):
+    def model(types, activation):
+        *inputs, y = operands(np.random.default_rng(seed), types, [3, 16], [5, 16], 0)
+        return one_op("FULLY_CONNECTED", inputs, y, fused_activation_function=activation)
+
+    seed = rng.integers(2**32)
+    check(model(HYBRID, "TANH"), HYBRID)
+    (sums,) = run(model(FLOAT, "NONE"))
+    assert_close(run(model(FLOAT, "TANH"))[0], np.tanh(sums))
+    assert_close(run(model(FLOAT, "SIGN_BIT"))[0], np.signbit(sums).astype("f4"))
+    assert_refused(model(INT8, "TANH"), "fused activation 4 needs a float32 input")
+
+
+@pytest.mark.parametrize("name", ["FULLY_CONNECTED", "CONV_2D"])
+def test_weights_that_are_all_zero_may_have_a_scale_of_zero(rng, name):
+    axes = [] if name == "FULLY_CONNECTED" else [1, 1]
+    x, _, bias, y = operands(rng, HYBRID, [2, *axes, 8], [3, *axes, 8], 0)
+    zeros = const(np.zeros([3, *axes, 8]), "int8", scale=0.0)
+    options = {"stride_h": 1, "stride_w": 1} if axes else {}
+    (actual,) = assert_agrees(one_op(name, [x, zeros, bias], y, **options))
+    assert_close(actual, np.broadcast_to(bias.values, actual.shape))
+
+
 def test_fully_connected_with_blockwise_weights(rng):
     for block in (32, 64):
         levels = random_values(rng, "int4", [8, 128])

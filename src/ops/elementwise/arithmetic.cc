@@ -5,6 +5,7 @@
 
 #include "ops/elementwise/binary.h"
 #include "ops/elementwise/functions.h"
+#include "ops/elementwise/fused.h"
 
 namespace twite::ops {
 namespace {
@@ -101,7 +102,7 @@ using ActivationReader = TfLiteFusedActivation (*)(const Node&);
 
 template <class Params>
 TfLiteFusedActivation activation_in(const Node& node) {
-  return node.params<Params>().activation;
+  return clamp_or_none(node.params<Params>().activation);
 }
 
 class Arithmetic final : public Binary {

@@ -8,6 +8,7 @@
 
 #include "ops/custom_options.h"
 #include "ops/dispatch.h"
+#include "ops/elementwise/fused.h"
 #include "ops/image/kernels.h"
 #include "ops/quantization.h"
 
@@ -40,11 +41,12 @@ class Pool : public PoolKernel {
                                     params.padding));
     TWITE_ASSIGN(columns_, make_window(input.dim(2), params.filter_width, params.stride_width, 1,
                                        params.padding));
-    TWITE_ASSIGN(clamp_, clamp_for(params.activation));
+    const TfLiteFusedActivation activation = clamp_or_none(params.activation);
+    TWITE_ASSIGN(clamp_, clamp_for(activation));
     channels_ = input.dim(3);
     TWITE_TRY(
         node.set_output(0, input.type(), {input.dim(0), rows_.output, columns_.output, channels_}));
-    return input.type() == kTfLiteFloat32 ? Status() : prepare_integers(node, params.activation);
+    return input.type() == kTfLiteFloat32 ? Status() : prepare_integers(node, activation);
   }
 
   template <class Visit>

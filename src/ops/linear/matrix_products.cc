@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "ops/elementwise/fused.h"
 #include "ops/linear/kernels.h"
+#include "ops/recurrent/activation.h"
 
 namespace twite::ops {
 namespace {
@@ -17,6 +19,10 @@ class FullyConnected : public ProductKernel {
     TWITE_ASSIGN(const Shape shape,
                  output_shape(node.input(0).shape(), weights.shape(), params.keep_num_dims));
     rows_ = shape.size(0, shape.rank() - 1);
+    curve_ =
+        params.activation == clamp_or_none(params.activation) ? kTfLiteActNone : params.activation;
+    TWITE_REQUIRE(curve_ == kTfLiteActNone || node.input(0).type() == kTfLiteFloat32,
+                  "fused activation {} needs a float32 input", static_cast<int>(curve_));
     Product::Layout layout = {.row_size = weights.dim(1), .activation = params.activation};
     if (params.weights_format != kTfLiteFullyConnectedWeightsFormatDefault) {
       TWITE_TRY(unshuffle(weights, layout));
@@ -28,6 +34,10 @@ class FullyConnected : public ProductKernel {
     product_.run(node, [&](const auto* input, const auto* weights) {
       product_.multiply_rows(input, 0, rows_, weights, 0);
     });
+    if (curve_ != kTfLiteActNone) {
+      auto* results = node.output().data<float>();
+      activate(curve_, results, node.output().size(), results);
+    }
     return {};
   }
 
@@ -57,6 +67,8 @@ class FullyConnected : public ProductKernel {
   }
 
   int64_t rows_ = 0;
+  // A fused activation that is no clamp, which only this product applies.
+  TfLiteFusedActivation curve_ = kTfLiteActNone;
 };
 
 class BatchMatmul : public ProductKernel {

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "ops/dispatch.h"
+#include "ops/elementwise/fused.h"
 #include "ops/elementwise/map.h"
 
 namespace twite::ops {
@@ -16,6 +17,7 @@ constexpr TypeSet kNarrowWeights = kQuantized8 | kPackedTypes;
 
 Status Product::prepare(const Node& node, const Layout& layout, const Shape& output_shape) {
   layout_ = layout;
+  layout_.activation = clamp_or_none(layout.activation);
   channels_ = output_shape.back();
   const Tensor bias = node.input(layout.bias);
   TWITE_REQUIRE(!bias || bias.size() == channels_,
