@@ -14,6 +14,7 @@ from support import (
     const,
     feed,
     one_op,
+    oracle,
     random_values,
     result,
     run,
@@ -112,6 +113,17 @@ def test_a_bidirectional_rnn_is_two_one_way_ones(rng, dtype, time_major):
     time = 0 if time_major else 1
     assert_close(both[0], one_way(x, layers[0]))
     assert_close(both[1], np.flip(one_way(np.flip(other, time).copy(), layers[1]), time))
+
+
+def test_litert_repeats_a_hybrid_time_major_bidirectional_rnn(rng):
+    """It goes through the sequence once for each step, where twite goes through it once."""
+    inputs = [signal(rng, 4, 2, 5), *rnn_layer(rng, "int8", 2, 5, 3)]
+    inputs += [*rnn_layer(rng, "int8", 2, 5, 6), None, None, None]
+    options = {"time_major": True, "fused_activation_function": "TANH"}
+    model = one_op("BIDIRECTIONAL_SEQUENCE_RNN", inputs, ["float32"] * 2, **options)
+    passes = run_steps(model, [model.feeds] * 4)
+    for ours, theirs in zip(passes[-1], oracle.run(model), strict=True):
+        assert_close(ours, theirs, atol=TOLERANCE["int8"])
 
 
 @dataclass
@@ -243,16 +255,40 @@ def test_bidirectional_lstm(rng, dtype, auxiliary):
         check(rng, model, TOLERANCE[dtype])
 
 
-def test_merged_lstm_outputs_are_the_separate_ones_side_by_side(rng):
-    lstm = Lstm.random(rng, items=3)
-    inputs = [feed(signal(rng, 3, 4, lstm.inputs)), *lstm.float_weights(rng, "float32")]
-    inputs += lstm.float_weights(rng, "float32") + lstm.float_states() + lstm.float_states()
+def apart_and_merged(rng, dtype, lstm, x):
+    """One item-major BIDIRECTIONAL_SEQUENCE_LSTM, without `merge_outputs` and with it."""
+    inputs = [feed(x), *lstm.float_weights(rng, dtype), *lstm.float_weights(rng, dtype)]
+    inputs += lstm.float_states() + lstm.float_states() + [None] * 9
     options = lstm_options(rng) | {"time_major": False}
     name = "BIDIRECTIONAL_SEQUENCE_LSTM"
-    apart = one_op(name, inputs + [None] * 9, ["float32"] * 2, **options)
-    merged = one_op(name, inputs + [None] * 9, "float32", merge_outputs=True, **options)
+    return (
+        one_op(name, inputs, ["float32"] * 2, **options),
+        one_op(name, inputs, "float32", merge_outputs=True, **options),
+    )
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+def test_merged_lstm_outputs_are_litert_s_separate_ones_side_by_side(rng, dtype):
+    lstm = Lstm.random(rng, items=3)
+    apart, merged = apart_and_merged(rng, dtype, lstm, signal(rng, 3, 4, lstm.inputs))
     steps = fresh_steps(rng, apart)
-    assert_close(run_steps(merged, steps)[-1][0], np.concatenate(run_steps(apart, steps)[-1], -1))
+    for (ours,), halves in zip(
+        run_steps(merged, steps), oracle.run_steps(apart, steps), strict=True
+    ):
+        assert_close(ours, np.concatenate(halves, -1), atol=TOLERANCE[dtype])
+
+
+def test_litert_gives_equal_items_unequal_merged_lstm_outputs(rng):
+    """The fault behind tests/wrong_expectations.txt. Each state fills one 64-byte block of LiteRT's
+    arena, so the second item's stray state is the next tensor, and the overrun cannot crash."""
+    lstm = Lstm(2, 5, 8, 8, coupled=False, peeps=False, projects=False, normalizes=False)
+    twins = np.repeat(signal(rng, 1, 4, 5), 2, axis=0)
+    apart, merged = apart_and_merged(rng, "float32", lstm, twins)
+    right = np.concatenate(oracle.run(apart), -1)
+    assert_close(right[1], right[0])
+    assert_close(run(merged)[0], right)
+    (faulty,) = oracle.run(merged)
+    assert np.abs(faulty[1] - faulty[0]).max() > 1e-3
 
 
 def integer_input(*shape):
