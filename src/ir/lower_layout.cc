@@ -14,6 +14,16 @@ Status expect_whole_bytes(const NodeLowering& lowering) {
   return lowering.node().output().expect_type(kWholeByteTypes, "the output");
 }
 
+// Equal lengths are not enough: some options shift the samples.
+bool is_identity(const ops::Sampling& sampling) {
+  if (sampling.input != sampling.output) return false;
+  for (int position = 0; position < sampling.output; ++position) {
+    const ops::Sample sample = sampling.at(position);
+    if (sample.low != position || sample.high != position) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 Status view(NodeLowering& lowering) {
@@ -69,7 +79,7 @@ Status resize(NodeLowering& lowering) {
   const ops::Tensor input = lowering.node().input(0);
   TWITE_TRY(input.expect_type(kFloat32 | kQuantized8, "the input"));
   const auto& kernel = lowering.kernel<ops::ResizeKernel>();
-  if (input.shape() == lowering.node().output().shape()) {
+  if (is_identity(kernel.rows()) && is_identity(kernel.columns())) {
     lowering.emit(View{ops::View::dense(input.shape())}, {lowering.input()}, lowering.output());
   } else {
     lowering.emit(Resize{kernel.rows(), kernel.columns()}, {lowering.input()}, lowering.output());

@@ -82,8 +82,6 @@ Status lower_transposed(NodeLowering& lowering, int input, const FilterSource& s
                 "the stride exceeds the filter");
   TWITE_REQUIRE(rows.padding < rows.taps && columns.padding < columns.taps,
                 "the padding exceeds the filter");
-  TWITE_REQUIRE(rows.output == source.input.dim(1) && columns.output == source.input.dim(2),
-                "the output shape does not match the input");
   TWITE_ASSIGN(const Finish finish, lowering.finish(activation));
   TWITE_ASSIGN(const Filter stored, read_image_filter(lowering, source));
   Conv conv{share(with_phases_as_channels(stored, rows.stride, columns.stride))};

@@ -8,6 +8,14 @@ namespace {
 
 // A device may join a position with a byte in one 32-bit key.
 constexpr int64_t kMaxArgMaxLength = (1 << 23) - 1;
+// A device may add bytes in 32 bits.
+constexpr int64_t kMaxSummedBytes = 1 << 23;
+
+Status check_sum_length(const NodeLowering& lowering, Pool::Kind kind, int64_t length) {
+  const bool adds_bytes = kind != Pool::Kind::kMax && lowering[lowering.input()].is_bytes();
+  TWITE_REQUIRE(!adds_bytes || length <= kMaxSummedBytes, "it adds up {} bytes", length);
+  return {};
+}
 
 Result<Finish> finish_like_input(const NodeLowering& lowering,
                                  TfLiteFusedActivation activation = kTfLiteActNone) {
@@ -21,6 +29,9 @@ Status lower_pool(NodeLowering& lowering, Pool::Kind kind) {
   TWITE_ASSIGN(const Finish finish,
                finish_like_input(lowering, lowering.node().params<TfLitePoolParams>().activation));
   const auto& kernel = lowering.kernel<ops::PoolKernel>();
+  const auto most_taps = [](const ops::Window& w) -> int64_t { return std::min(w.taps, w.input); };
+  TWITE_TRY(
+      check_sum_length(lowering, kind, most_taps(kernel.rows()) * most_taps(kernel.columns())));
   lowering.emit(Pool{kind, kernel.rows(), kernel.columns()}, {lowering.input()}, lowering.output(),
                 finish);
   return {};
@@ -60,6 +71,7 @@ Status lower_reduction(NodeLowering& lowering, Pool::Kind kind) {
   TWITE_REQUIRE(
       kind != Pool::Kind::kMax || input.quantization == lowering[lowering.output()].quantization,
       "it requantizes");
+  TWITE_TRY(check_sum_length(lowering, kind, length));
   const ValueId image = lowering.reshaped(lowering.input(), {parts[0], 1, length, parts[2]});
   lowering.emit_shaped({parts[0], 1, 1, parts[2]},
                        Pool{kind, {}, {.input = length, .taps = length}}, {image},
