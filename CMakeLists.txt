@@ -22,6 +22,7 @@ endif()
 if(TWITE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

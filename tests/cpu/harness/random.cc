@@ -1,0 +1,66 @@
+#include "cpu/harness/random.h"
+
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <limits>
+#include <numeric>
+
+#include "base/element_type.h"
+
+namespace twite::testing {
+
+int size_of(const Ints& shape) {
+  return std::accumulate(shape.begin(), shape.end(), 1, std::multiplies());
+}
+
+// SplitMix64.
+uint64_t Random::bits() {
+  uint64_t mixed = state_ += 0x9E3779B97F4A7C15;
+  mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9;
+  mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB;
+  return mixed ^ mixed >> 31;
+}
+
+float Random::real(float low, float high) {
+  return low + (high - low) * static_cast<float>(static_cast<int>(bits() >> 40)) * 0x1p-24F;
+}
+
+Ints Random::shape(int rank, int longest) {
+  Ints dims(rank);
+  for (int& dim : dims) dim = length(longest);
+  return dims;
+}
+
+Ints Random::permutation(int count) {
+  Ints order;
+  for (int i = 0; i < count; ++i) order.insert(order.begin() + between(0, i), i);
+  return order;
+}
+
+float Random::special_float() {
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  if (one_in(8)) return pick({0.0F, -0.0F, 1.0F, -1.0F, kInfinity, -kInfinity, std::nanf("")});
+  const int exponent = one_in(4) ? between(-100, 100) : between(-6, 7);
+  return std::ldexp(real(-1, 1), exponent);
+}
+
+std::string Random::elements(TfLiteType type, int count, Values values, float gain) {
+  std::string bytes((static_cast<size_t>(count) * type_bits(type) + 7) / 8, '\xFF');
+  if (values == Values::kGreatest) return bytes;
+  char* const end = bytes.data() + bytes.size();
+  if (type == kTfLiteFloat32) {
+    for (char* to = bytes.data(); to < end; to += sizeof(float)) {
+      const float value = values == Values::kSpecial ? special_float() : real(-2, 2) * gain;
+      std::memcpy(to, &value, sizeof value);
+    }
+    return bytes;
+  }
+  for (char* to = bytes.data(); to < end; to += sizeof(uint64_t)) {
+    const uint64_t word = bits();
+    std::memcpy(to, &word, end - to < sizeof word ? end - to : sizeof word);
+  }
+  return bytes;
+}
+
+}  // namespace twite::testing
