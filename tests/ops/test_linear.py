@@ -253,6 +253,13 @@ def test_weights_that_are_all_zero_may_have_a_scale_of_zero(rng, name):
     assert_close(actual, np.broadcast_to(bias.values, actual.shape))
 
 
+@pytest.mark.parametrize("types", [INT4, INT2, HYBRID4], ids="-".join)
+def test_packed_weights_may_be_fed(rng, types):
+    x, w, bias, y = operands(rng, types, [3, 12], [5, 12], 0)
+    fed = one_op("FULLY_CONNECTED", [x, feed(w.values, scale=w.scale), bias], y)
+    assert_close(run(fed)[0], run(one_op("FULLY_CONNECTED", [x, w, bias], y))[0], atol=0.08)
+
+
 def test_fully_connected_with_blockwise_weights(rng):
     for block in (32, 64):
         levels = random_values(rng, "int4", [8, 128])

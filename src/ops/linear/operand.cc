@@ -76,17 +76,23 @@ const Factor* Operand::to_factors(const Node& node, Tensor tensor, Scratch& stor
     dequantizer_->read(node, tensor, 0, tensor.size(), factors);
     return factors;
   } else {
-    Scratch unpacked;
-    const std::byte* values = dense_weights(tensor, unpacked);
     const int64_t count = tensor.size();
     const int64_t run = channels_.size() == 1 ? count : channel_stride_;
-    auto* factors = storage.reserve<Factor>(count);
+    // Packed values that change are unpacked behind the factors, so that no later call allocates.
+    const bool unpacks_often = !tensor.is_constant() && kPackedTypes.contains(tensor.type());
+    auto* factors = storage.reserve<Factor>(unpacks_often ? 2 * count : count);
+    Scratch once;
+    const void* values = factors + count;
+    if (unpacks_often) {
+      convert(tensor.type(), tensor.bytes(), unpacked_type(tensor.type()), factors + count, count);
+    } else {
+      values = dense_weights(tensor, once);
+    }
     const TfLiteType type = is_reinterpreted_ ? kTfLiteInt8 : unpacked_type(tensor.type());
     for_type<int8_t, uint8_t, int16_t>(type, [&]<class Stored>() {
       for (int64_t at = 0; at < count;) {
         for (const Quantization& channel : channels_) {
-          subtract(reinterpret_cast<const Stored*>(values) + at, run, channel.zero_point,
-                   factors + at);
+          subtract(static_cast<const Stored*>(values) + at, run, channel.zero_point, factors + at);
           at += run;
         }
       }
