@@ -17,6 +17,9 @@ Tensor greatest_input(Network& n, const Ints& shape) {
   return n.quantized(n.input(kTfLiteUInt8, shape, Values::kGreatest), 0.02F, 0);
 }
 
+// The greatest sums reach 51 levels above the zero point.
+void unsaturated(Network& n, const Tensor& y) { n.quantized(y, y.scale, 0); }
+
 TEST(Convolution, AnyWindow) {
   const Passes passes = check_networks(120, kWinograd, [](Network& n) {
     Random& r = n.random;
@@ -87,8 +90,8 @@ TEST(Winograd, BytesAreExact) {
 TEST(Winograd, GreatestSumsDoNotOverflow) {
   const auto check = [](int channels) {
     return check_networks(1, kExact, [=](Network& n) {
-      n.convolution(greatest_input(n, {1, 8, 8, channels}), 32, Window::square(3), {},
-                    {.are_greatest = true});
+      unsaturated(n, n.convolution(greatest_input(n, {1, 8, 8, channels}), 32, Window::square(3),
+                                   {}, {.are_greatest = true}));
     });
   };
   EXPECT_THAT(check(917), has_pass("winograd_2x2"));
@@ -147,8 +150,8 @@ TEST(Depthwise, EachSlidingSize) {
 TEST(Depthwise, GreatestSumsAreExact) {
   const auto check = [](int taps) {
     return check_networks(1, kExact, [=](Network& n) {
-      n.depthwise(greatest_input(n, {1, 18, 18, 5}), Window::square(taps), {},
-                  {.are_greatest = true});
+      unsaturated(n, n.depthwise(greatest_input(n, {1, 18, 18, 5}), Window::square(taps), {},
+                                 {.are_greatest = true}));
     });
   };
   EXPECT_THAT(check(16), has_pass("depthwise"));
