@@ -14,6 +14,13 @@ foreach(header IN LISTS flatbuffers_headers)
   cmake_path(GET header FILENAME name)
   file(READ ${header} text)
   string(REPLACE "#include \"flatbuffers/" "#include \"" text "${text}")
+  if(name STREQUAL base.h)
+    # Reading a float from FlexBuffers would otherwise need an object from libflatbuffers.
+    string(PREPEND text "// Changed for twite: by default it needs no library.\n"
+           "#ifndef FLATBUFFERS_LOCALE_INDEPENDENT\n"
+           "#define FLATBUFFERS_LOCALE_INDEPENDENT 0\n"
+           "#endif\n")
+  endif()
   file(WRITE ${staging}/include/${bundled}/flatbuffers/${name}
        "// Changed for twite: it includes its neighbours by relative paths.\n${text}")
 endforeach()

@@ -57,6 +57,9 @@ foreach(library twite twite_static)
     OUTPUT_NAME twite
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  if(NOT PROJECT_IS_TOP_LEVEL) # As in the installed headers: FlexBuffers then needs no library.
+    target_compile_definitions(${library} INTERFACE FLATBUFFERS_LOCALE_INDEPENDENT=0)
+  endif()
 endforeach()
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
