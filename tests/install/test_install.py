@@ -154,6 +154,17 @@ def test_all_spellings_mix_and_need_no_other_headers(prefix):
     assert all(path.startswith(str(include)) for path in flatbuffers)
 
 
+def test_interpreter_header_brings_what_programs_count_on(prefix):
+    source = """
+        #include <tensorflow/lite/interpreter.h>
+        std::atomic<int> alignment{tflite::kDefaultTensorAlignment};
+        std::function<void(tflite::string)> callback;
+        std::set<int> ordered{kTfLiteBuiltinAdd};
+        std::unordered_set<int> unordered;
+    """
+    call("c++", "-std=c++17", *STRICT, "-I", prefix / "include", "-xc++", "-", input=source)
+
+
 @needs_shared
 @pytest.mark.parametrize("options", [["--prefix", "tflite"], ["--c"]])
 def test_installed_headers_match_the_tables(prefix, libraries, options):
