@@ -12,7 +12,7 @@ enum class Arithmetic : uint8_t { kFloat32, kInt8 };
 
 // One fused step of the `cpu` delegate. Just before the BeginEvent of a step, the delegate calls
 // AddEventWithData with the same tag, the type DELEGATE_OPERATOR_INVOKE_EVENT, and a pointer to
-// this. The step's BeginEvent carries its position in the partition and the subgraph's index.
+// this. The step's BeginEvent carries the indices of its first node and of the subgraph.
 struct StepInfo {
   // The nodes of the subgraph that the step computes.
   std::vector<int> nodes;

@@ -7,6 +7,7 @@
 #include "cpu/settings.h"
 #include "cpu/shared_state.h"
 #include "runtime/int_array.h"
+#include "runtime/services.h"
 #include "tensorflow/lite/builtin_ops.h"
 
 namespace twite::cpu {
@@ -106,8 +107,13 @@ constexpr TfLiteRegistration kPartitionKernel = {
 
 // Whether a node is taken does not depend on shapes: one that the tuned kernels turn down for its
 // present shapes runs on its plain kernel inside the partition.
-Status check_claimable(TfLiteContext* context, const NodeEntry& entry) {
+Status check_claimable(TfLiteContext* context, const TfLiteDelegate* delegate,
+                       const NodeEntry& entry) {
   TWITE_REQUIRE(entry.builtin != nullptr, "its kernel is not a built-in one");
+  for (const int output : ints_of(entry.node->outputs)) {
+    const TfLiteDelegate* owner = output < 0 ? nullptr : context->tensors[output].delegate;
+    TWITE_REQUIRE(owner == nullptr || owner == delegate, "its output belongs to another delegate");
+  }
   ops::Instance& instance = entry.builtin->instance();
   TWITE_TRY(instance.classify({context, entry.node}));
   TWITE_REQUIRE(instance.timing() != ops::Timing::kDynamic,
@@ -122,7 +128,7 @@ Status claim_nodes(TfLiteContext* context, TfLiteDelegate* delegate) {
   std::vector<int> claimed;
   for (const int index : ints_of(plan)) {
     const NodeEntry entry(context, index);
-    if (const Status status = check_claimable(context, entry); status.ok()) {
+    if (const Status status = check_claimable(context, delegate, entry); status.ok()) {
       claimed.push_back(index);
     } else {
       log_info("cpu leaves node {} ({}): {}", index, operator_name(*entry.registration),

@@ -75,21 +75,23 @@ void Program::add_pass(const ir::Graph& graph, Pass& pass) {
   }
 }
 
-Status Program::run(TfLiteContext* context, bool reports_passes) {
+Status Program::run(TfLiteContext* context, bool is_partition) {
   constexpr auto kEvent = tflite::Profiler::EventType::DELEGATE_OPERATOR_INVOKE_EVENT;
-  auto* profiler = reports_passes ? static_cast<tflite::Profiler*>(context->profiler) : nullptr;
+  auto* profiler = is_partition ? static_cast<tflite::Profiler*>(context->profiler) : nullptr;
   memory_.enter(context);
   for (const CompiledPass& pass : passes_) {
+    const int node = pass.info.nodes.front();
     uint32_t event = 0;
     if (profiler) {
       profiler->AddEventWithData(pass.name.c_str(), kEvent, &pass.info);
-      event = profiler->BeginEvent(pass.name.c_str(), kEvent, &pass - passes_.data(),
+      event = profiler->BeginEvent(pass.name.c_str(), kEvent, node,
                                    subgraph_of(context).GetSubgraphIndex());
     }
-    Status status = run_pass(context, pass);
+    const bool stops = is_partition && &pass != passes_.data() && is_cancelled(context);
+    Status status = stops ? invalid("Invoke was cancelled.") : run_pass(context, pass);
     if (profiler) profiler->EndEvent(event);
     if (status.ok()) continue;
-    failed_node_ = pass.info.nodes.front();
+    failed_node_ = node;
     return status;
   }
   memory_.leave(context);

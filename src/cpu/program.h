@@ -26,9 +26,9 @@ class Program {
                                                   std::span<const int> external_tensors,
                                                   const Machine& machine);
 
-  // With `reports_passes`, each pass is an event for the context's profiler. Only a plain kernel
-  // can fail, and `failed_node` then says which.
-  Status run(TfLiteContext* context, bool reports_passes);
+  // In a partition, each pass is an event for the context's profiler, and a chance to cancel.
+  // Otherwise only a plain kernel can fail. `failed_node` says where the program stopped.
+  Status run(TfLiteContext* context, bool is_partition);
   int failed_node() const { return failed_node_; }
 
  private:

@@ -3,7 +3,7 @@
 #include <exception>
 
 #include "base/status.h"
-#include "runtime/services.h"
+#include "tensorflow/lite/c/common.h"
 
 namespace twite::cpu {
 
@@ -13,7 +13,6 @@ TfLiteStatus reporting_to(TfLiteContext* context, Function function) {
   try {
     const Status status = function();
     if (status.ok()) return kTfLiteOk;
-    if (is_cancelled(context)) return kTfLiteCancelled;
     context->ReportError(context, "%s", status.message());
   } catch (const std::exception&) {
     context->ReportError(context, "out of memory");
