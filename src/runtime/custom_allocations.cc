@@ -2,19 +2,21 @@
 
 namespace twite {
 
-Status CustomAllocations::set(int index, const TfLiteCustomAllocation& allocation, int64_t flags) {
+Status CustomAllocations::set(int index, const TfLiteCustomAllocation& allocation, int64_t flags,
+                              bool unfolds) {
   TWITE_TRY(tensors_.check_index(index));
   TfLiteTensor& tensor = tensors_[index];
   const TfLiteAllocationType type = tensor.allocation_type;
   TWITE_REQUIRE(type == kTfLiteArenaRw || type == kTfLiteArenaRwPersistent ||
-                    type == kTfLiteCustom || type == kTfLiteNonCpu,
+                    type == kTfLiteCustom || type == kTfLiteNonCpu || unfolds,
                 "Tensor {} is constant or dynamic, so it cannot take a custom allocation.", index);
   TWITE_REQUIRE(allocation.data != nullptr, "The custom allocation for tensor {} is null.", index);
   TWITE_REQUIRE((flags & kTfLiteCustomAllocationFlagsSkipAlignCheck) != 0 ||
                     reinterpret_cast<uintptr_t>(allocation.data) % kTensorAlignment == 0,
                 "The custom allocation for tensor {} is not aligned to {} bytes.", index,
                 kTensorAlignment);
-  loans_.try_emplace(index, Loan{0, type}).first->second.bytes = allocation.bytes;
+  tensors_.unfold(index);
+  loans_.try_emplace(index, Loan{0, tensor.allocation_type}).first->second.bytes = allocation.bytes;
   tensor.allocation_type = kTfLiteCustom;
   tensor.data.data = allocation.data;
   checked_ = false;

@@ -14,7 +14,8 @@ class CustomAllocations {
  public:
   explicit CustomAllocations(TensorTable& tensors) : tensors_(tensors) {}
 
-  Status set(int index, const TfLiteCustomAllocation& allocation, int64_t flags);
+  // With `unfolds`, a kTfLitePersistentRo tensor may take one too, and must then be prepared again.
+  Status set(int index, const TfLiteCustomAllocation& allocation, int64_t flags, bool unfolds);
   // Returns each tensor to its former kind, without memory. False if there were none.
   bool clear();
 

@@ -98,6 +98,13 @@ void log_groups(const Graph& graph, const std::vector<Group>& groups, const char
   }
 }
 
+// Whether a resize leaves the delegate's nodes in place without preparing the kernels they replace.
+bool outlasts_replaced_kernels(const Graph& graph, const TfLiteDelegate& delegate) {
+  return has_flag(delegate, kTfLiteDelegateFlagsAllowDynamicTensors) &&
+         !has_flag(delegate, kTfLiteDelegateFlagsRequirePropagatedShapes) &&
+         !graph.delegation.fixes_shapes;
+}
+
 Result<int> add_delegate_node(Graph& graph, const Group& group,
                               const TfLiteRegistration& registration, TfLiteDelegate& delegate) {
   for (const int tensor : group.outputs) {
@@ -105,6 +112,8 @@ Result<int> add_delegate_node(Graph& graph, const Group& group,
     TWITE_REQUIRE(owner == nullptr || owner == &delegate,
                   "{} cannot write tensor {}, which belongs to another delegate.",
                   operator_name(registration), tensor);
+    // Its readers would take the value for the present shapes as a constant for good.
+    if (outlasts_replaced_kernels(graph, delegate)) graph.tensors.unfold(tensor);
   }
   const std::vector<int> nodes = nodes_of(graph, group);
   NodeDefinition definition{group.inputs, group.outputs};

@@ -1,6 +1,8 @@
 // The members of Subgraph that run it and describe it.
 #include "tensorflow/lite/core/subgraph.h"
 
+#include <algorithm>
+
 #include "runtime/buffer_handles.h"
 #include "runtime/delegation.h"
 #include "runtime/graph.h"
@@ -40,6 +42,14 @@ Status resize_input(Graph& graph, int index, Ints dims, bool is_strict) {
   TWITE_TRY(graph.tensors.resize(tensor, copy_ints(dims)));
   graph.is_ready = false;
   return {};
+}
+
+// The application cannot know which of its outputs happen to be constants.
+bool is_folded_output(const Graph& graph, int index) {
+  return graph.tensors.contains(index) &&
+         graph.tensors[index].allocation_type == kTfLitePersistentRo &&
+         !is_sized_by_writer(graph.tensors[index].type) &&
+         std::find(graph.outputs.begin(), graph.outputs.end(), index) != graph.outputs.end();
 }
 
 }  // namespace
@@ -97,8 +107,12 @@ TfLiteStatus Subgraph::EnsureTensorDataIsReadable(int tensor_index) {
 TfLiteStatus Subgraph::SetCustomAllocationForTensor(int tensor_index,
                                                     const TfLiteCustomAllocation& allocation,
                                                     int64_t flags) {
-  return graph_->reporter.attempt(
-      [&] { return graph_->custom_allocations.set(tensor_index, allocation, flags); });
+  return graph_->reporter.attempt([&] {
+    const bool unfolds = twite::is_folded_output(*graph_, tensor_index);
+    TWITE_TRY(graph_->custom_allocations.set(tensor_index, allocation, flags, unfolds));
+    if (unfolds) graph_->is_ready = false;
+    return twite::Status();
+  });
 }
 
 bool Subgraph::HasDynamicTensors() const { return graph_->has_dynamic_tensors; }

@@ -158,6 +158,13 @@ void TensorTable::free_data(TfLiteTensor& tensor) {
                                     comes_from_allocator(tensor) ? heap_.use_allocator() : nullptr);
 }
 
+void TensorTable::unfold(int index) {
+  TfLiteTensor& tensor = tensors_[index];
+  if (tensor.allocation_type != kTfLitePersistentRo || is_sized_by_writer(tensor.type)) return;
+  free_data(tensor);
+  tensor.allocation_type = kTfLiteArenaRw;
+}
+
 void TensorTable::reset_variables() {
   for (const auto& [index, block] : own_memory_) {
     TfLiteTensor& tensor = tensors_[index];

@@ -62,6 +62,8 @@ class TensorTable {
   // Gives a dynamic tensor `bytes` of memory, or frees it. The contents are not kept.
   Status allocate_dynamic(TfLiteTensor& tensor, size_t bytes);
   void free_data(TfLiteTensor& tensor);
+  // Makes a tensor that `prepare` filled an arena tensor without memory. It leaves any other alone.
+  void unfold(int index);
 
   // Sets the variable tensors that have memory of ours to the real value zero.
   void reset_variables();
