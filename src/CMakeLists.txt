@@ -35,8 +35,9 @@ set_source_files_properties(cpu/fusion.cc cpu/memory.cc cpu/pipeline.cc cpu/plac
 # Only these files may use an instruction set, which is then chosen at run time.
 set(avx2 -mavx2 -mfma -mbmi2)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # Skylake decodes a loop anew on each pass if one of its jumps crosses such a boundary.
-  list(APPEND avx2 -Wa,-mbranches-within-32B-boundaries)
+  list(APPEND avx2
+    -fno-tree-coalesce-vars # With it, GCC 12 copies and spills the integer sums in the inner loop.
+    -Wa,-mbranches-within-32B-boundaries) # Skylake keeps decoding a jump that crosses one.
 endif()
 set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
 set(avx512_vnni ${avx512} -mavx512vnni)

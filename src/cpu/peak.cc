@@ -15,13 +15,14 @@ double measure_peak(Arithmetic arithmetic) {
   using cpu::Operands;
   using Clock = std::chrono::steady_clock;
   constexpr int kSteps = 64;
+  constexpr int kManyRows = 16;
   constexpr int kSegments = 1;
   constexpr int kRepeats = 200;
   const cpu::Kernels& kernels = cpu::best_kernels();
   const Operands kind = arithmetic == Arithmetic::kFloat32 ? Operands::kFloat
                         : kernels.has(Operands::kQuads)    ? Operands::kQuads
                                                            : Operands::kPairs;
-  const cpu::PanelLayout layout(kernels, kind, 12 * kernels.lanes, kSegments,
+  const cpu::PanelLayout layout(kernels, kind, kManyRows, 12 * kernels.lanes, kSegments,
                                 kSteps * cpu::word_depth(kind));
   const int rows = 2 * layout.whole.tile_rows;
   const AlignedBuffer zeros = AlignedBuffer::copy_of(nullptr, 0, layout.offset_of(layout.width));

@@ -136,14 +136,11 @@ template <class Isa, Operands Kind, int Rows, int Width>
 
 template <class Isa, Operands Kind, int Width>
 constexpr Gemm gemm_of_width() {
-  if constexpr (Width > Isa::kPanelVectors) {
-    return {};
-  } else {
-    // More than eight rows would run out of registers for their addresses.
-    constexpr int kRows = Isa::kSums / Width < 8 ? Isa::kSums / Width : 8;
-    return {[](const GemmArgs& args) { multiply_rows<Isa, Kind, kRows, Width>(args, 0, 0); },
-            kRows};
-  }
+  // More than eight rows would run out of registers for their addresses.
+  constexpr int kRows = Width > Isa::kPanelVectors ? 1
+                        : Isa::kSums / Width < 8   ? Isa::kSums / Width
+                                                   : 8;
+  return {[](const GemmArgs& args) { multiply_rows<Isa, Kind, kRows, Width>(args, 0, 0); }, kRows};
 }
 
 template <class Isa, Operands Kind>

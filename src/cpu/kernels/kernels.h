@@ -199,7 +199,8 @@ struct Kernels {
   const char* name;
   int lanes;  // The 32-bit elements in a vector.
 
-  // By operands, then by the panel's width in vectors, less one. Null where there is none.
+  // By operands, then by the panel's width in vectors, less one. Widths for which there are too few
+  // registers have tiles of one row.
   std::array<std::array<Gemm, kMaxPanelVectors>, kOperandKinds> gemm;
   // From bytes to the left operand of a product. They write whole vectors.
   RowFunction to_pairs, to_quads;

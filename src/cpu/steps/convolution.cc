@@ -37,8 +37,8 @@ Operands choose_operands(const StepSource& source, const ir::Filter& filter) {
 PanelLayout direct_layout(const StepSource& source, const ir::Conv& conv) {
   const ir::Filter& filter = *conv.filter;
   const int joined = conv.columns.dilation == 1 ? filter.columns : 1;
-  return {source.kernels, choose_operands(source, filter), filter.outputs,
-          filter.rows * filter.columns / joined, joined * filter.inputs};
+  return {source.kernels, choose_operands(source, filter),       source.output().pixels(),
+          filter.outputs, filter.rows * filter.columns / joined, joined * filter.inputs};
 }
 
 bool suits_winograd(const StepSource& source, const ir::Conv& conv) {

@@ -22,7 +22,7 @@ class Lstm final : public Step {
         cell_limits_{op.cell_limits.min, op.cell_limits.max},
         node_(op.node),
         states_{op.output_state, op.cell_state},
-        layout_(kernels_, Operands::kFloat, 4 * cells_, 1, cells_),
+        layout_(kernels_, Operands::kFloat, items_, 4 * cells_, 1, cells_),
         weights_(pack(*op.recurrent, layout_)),
         row_offsets_(row_offsets(items_, state_bytes())) {
     const Extent whole{items_ * times_, cells_};

@@ -10,8 +10,11 @@ namespace twite::cpu {
 namespace {
 
 PanelLayout layout_of(const StepSource& source) {
-  return {source.kernels, source.input().is_bytes() ? Operands::kPairs : Operands::kFloat,
-          static_cast<int>(source.output().channels()), 1,
+  return {source.kernels,
+          source.input().is_bytes() ? Operands::kPairs : Operands::kFloat,
+          source.output().width(),
+          static_cast<int>(source.output().channels()),
+          1,
           static_cast<int>(source.input().channels())};
 }
 

@@ -9,9 +9,9 @@ namespace {
 
 // The widest panels, unless narrower ones avoid a last panel of one vector: a tile of that width
 // loads as often as it multiplies.
-int choose_vectors(const std::array<Gemm, kMaxPanelVectors>& gemms, int vectors) {
+int choose_vectors(const std::array<Gemm, kMaxPanelVectors>& gemms, int64_t rows, int vectors) {
   int widest = kMaxPanelVectors;
-  while (gemms[widest - 1].run == nullptr) --widest;
+  while (rows > 1 && gemms[widest - 1].tile_rows == 1) --widest;
   if (vectors <= widest) return vectors;
   const bool narrower_fits = vectors % widest == 1
                                  ? vectors % (widest - 1) != 1
@@ -21,8 +21,8 @@ int choose_vectors(const std::array<Gemm, kMaxPanelVectors>& gemms, int vectors)
 
 }  // namespace
 
-PanelLayout::PanelLayout(const Kernels& kernels, Operands kind, int columns, int segments,
-                         int segment_length)
+PanelLayout::PanelLayout(const Kernels& kernels, Operands kind, int64_t rows, int columns,
+                         int segments, int segment_length)
     : kind(kind),
       lanes(kernels.lanes),
       columns(columns),
@@ -31,7 +31,7 @@ PanelLayout::PanelLayout(const Kernels& kernels, Operands kind, int columns, int
       segment_length(segment_length),
       steps(static_cast<int>(divide_up(segment_length, word_depth(kind)))) {
   const auto& gemms = kernels.gemm[static_cast<size_t>(kind)];
-  const int vectors = choose_vectors(gemms, padded_columns / lanes);
+  const int vectors = choose_vectors(gemms, rows, padded_columns / lanes);
   width = vectors * lanes;
   whole = gemms[vectors - 1];
   last = gemms[(padded_columns / lanes - 1) % vectors];

@@ -19,7 +19,8 @@ constexpr int word_depth(Operands kind) {
 // Columns are grouped into panels of equal width, but for a narrower last one. A panel holds one
 // word of each of its columns for each step of each segment, and is padded to whole vectors.
 struct PanelLayout {
-  PanelLayout(const Kernels& kernels, Operands kind, int columns, int segments, int segment_length);
+  PanelLayout(const Kernels& kernels, Operands kind, int64_t rows, int columns, int segments,
+              int segment_length);
 
   int64_t column_words() const { return int64_t{segments} * steps; }
   int word_bytes() const { return kind == Operands::kNarrowPairs ? 2 : 4; }

@@ -186,8 +186,9 @@ WinogradPlan::WinogradPlan(const StepSource& source, int outputs)
     : outputs(outputs),
       tile_rows(static_cast<int>(divide_up(source.output().shape[1], outputs))),
       tile_columns(static_cast<int>(divide_up(source.output().shape[2], outputs))),
-      layout(source.kernels, operands_of(source), static_cast<int>(source.output().channels()),
-             (outputs + 2) * (outputs + 2), static_cast<int>(source.input().channels())) {
+      layout(source.kernels, operands_of(source), int64_t{tile_rows} * tile_columns,
+             static_cast<int>(source.output().channels()), (outputs + 2) * (outputs + 2),
+             static_cast<int>(source.input().channels())) {
   const int64_t tiles = int64_t{tile_rows} * tile_columns;
   const auto input_vectors = static_cast<double>(divide_up(layout.steps, layout.lanes));
   const auto output_vectors = static_cast<double>(divide_up(layout.columns, layout.lanes));
