@@ -8,6 +8,12 @@ namespace {
 
 bool has_table(const NodeLowering& lowering) { return lowering.kernel<ops::Unary>().has_table(); }
 
+Status emit_table(NodeLowering& lowering) {
+  lowering.emit(Lookup{lowering.kernel<ops::Unary>().table()}, {lowering.input()},
+                lowering.output());
+  return {};
+}
+
 Status expect_floats(const NodeLowering& lowering) {
   TWITE_TRY(lowering.node().input(0).expect_type(kFloat32, "the input"));
   return lowering.node().output().expect_type(kFloat32, "the output");
@@ -27,15 +33,8 @@ TfLiteFusedActivation activation_of(const ops::Node& node, Binary::Kind kind) {
 
 }  // namespace
 
-Status table(NodeLowering& lowering) {
-  TWITE_REQUIRE(has_table(lowering), "only its 8-bit form is tuned");
-  lowering.emit(Lookup{lowering.kernel<ops::Unary>().table()}, {lowering.input()},
-                lowering.output());
-  return {};
-}
-
 Status lower_unary(NodeLowering& lowering, Unary::Kind kind, ops::Clamp clamp) {
-  if (has_table(lowering)) return table(lowering);
+  if (has_table(lowering)) return emit_table(lowering);
   TWITE_TRY(expect_floats(lowering));
   return emit_unary(lowering, kind, {clamp});
 }
@@ -51,7 +50,7 @@ Status gelu(NodeLowering& lowering) {
 }
 
 Status leaky_relu(NodeLowering& lowering) {
-  if (has_table(lowering)) return table(lowering);
+  if (has_table(lowering)) return emit_table(lowering);
   TWITE_TRY(expect_floats(lowering));
   const ValueId slope = lowering.constant(lowering.node().params<TfLiteLeakyReluParams>().alpha);
   lowering.emit(Binary{kPrelu}, {lowering.input(), slope}, lowering.output());
@@ -59,14 +58,14 @@ Status leaky_relu(NodeLowering& lowering) {
 }
 
 Status square(NodeLowering& lowering) {
-  if (has_table(lowering)) return table(lowering);
+  if (has_table(lowering)) return emit_table(lowering);
   TWITE_TRY(expect_floats(lowering));
   lowering.emit(Binary{kMultiply}, {lowering.input(), lowering.input()}, lowering.output());
   return {};
 }
 
 Status quantize(NodeLowering& lowering) {
-  if (has_table(lowering)) return table(lowering);
+  if (has_table(lowering)) return emit_table(lowering);
   TWITE_TRY(lowering.node().input(0).expect_type(kFloat32, "the input"));
   TWITE_TRY(lowering.node().output().expect_type(kQuantized8, "the output"));
   TWITE_ASSIGN(const Finish finish, lowering.finish());

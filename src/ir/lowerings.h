@@ -57,8 +57,6 @@ Status square(NodeLowering& lowering);
 Status quantize(NodeLowering& lowering);
 Status dequantize(NodeLowering& lowering);
 Status cast(NodeLowering& lowering);
-// For a unary operator that has a primitive only as a table of bytes.
-Status table(NodeLowering& lowering);
 
 using enum Unary::Kind;
 using enum Binary::Kind;

@@ -39,13 +39,14 @@ struct BrainHalf {
 template <int MantissaBits, int Bias, int Largest>
 struct Float8 {
   static constexpr int kNan = 0x7F;
+  static constexpr bool kHasInfinity = Largest + 1 < kNan;
 
   float value() const {
     const int code = bits & 0x7F;
     const int exponent = std::max(code >> MantissaBits, 1);
     const auto digits = static_cast<float>(code - ((exponent - 1) << MantissaBits));
     float magnitude = std::ldexp(digits, exponent - Bias - MantissaBits);
-    if (code > Largest) magnitude = code == Largest + 1 && code != kNan ? INFINITY : NAN;
+    if (code > Largest) magnitude = kHasInfinity && code == Largest + 1 ? INFINITY : NAN;
     return bits == code ? magnitude : -magnitude;
   }
   static Float8 of(double value) {
