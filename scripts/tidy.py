@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+UNKNOWN_TO_CLANG = " -fno-tree-coalesce-vars"
 
 
 def output_of(*command: str | Path) -> str:
@@ -48,7 +49,7 @@ def stamps_by_source(build: Path) -> dict[Path, Path]:
 
 
 def passes(build: Path, source: Path) -> bool:
-    command = ["clang-tidy", "--quiet", "-p", str(build), str(source)]
+    command = ["clang-tidy", "--quiet", "-p", str(build / "tidy"), str(source)]
     result = subprocess.run(command, text=True, capture_output=True)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -62,6 +63,8 @@ def main() -> int:
 
     stamps = stamps_by_source(build)
     (build / "tidy").mkdir(exist_ok=True)
+    commands = (build / "compile_commands.json").read_text()
+    (build / "tidy" / "compile_commands.json").write_text(commands.replace(UNKNOWN_TO_CLANG, ""))
     changed = [source for source, stamp in stamps.items() if not stamp.exists()]
     failures = 0
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

@@ -33,14 +33,16 @@ set_source_files_properties(cpu/fusion.cc cpu/memory.cc cpu/pipeline.cc cpu/plac
                             PROPERTIES COMPILE_OPTIONS ${for_size})
 
 # Only these files may use an instruction set, which is then chosen at run time.
-set(avx2 -mavx2 -mfma -mbmi2)
+set(x86 -mavx2 -mfma -mbmi2)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  list(APPEND avx2
-    -fno-tree-coalesce-vars # With it, GCC 12 copies and spills the integer sums in the inner loop.
-    -Wa,-mbranches-within-32B-boundaries) # Skylake keeps decoding a jump that crosses one.
+  # Skylake decodes a loop anew on each pass if one of its jumps crosses such a boundary.
+  list(APPEND x86 -Wa,-mbranches-within-32B-boundaries)
+  # Without it, GCC 12 copies and spills the integer sums in the inner loops of these two sets.
+  set(sums_in_place -fno-tree-coalesce-vars)
 endif()
-set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
-set(avx512_vnni ${avx512} -mavx512vnni)
+set(avx2 ${x86} ${sums_in_place})
+set(avx512 ${x86} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+set(avx512_vnni ${avx512} -mavx512vnni ${sums_in_place})
 foreach(set avx2 avx512 avx512_vnni)
   set_source_files_properties(cpu/kernels/x86/${set}.cc PROPERTIES COMPILE_OPTIONS "${${set}}")
 endforeach()
