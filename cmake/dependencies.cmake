@@ -55,6 +55,24 @@ if(TWITE_BUILD_CLI)
   find_package(PNG REQUIRED)
 endif()
 
+# Only the headers of the GPU's interfaces are needed. The drivers are opened at run time.
+find_path(TWITE_OPENCL_INCLUDE CL/cl.h)
+if(NOT TWITE_OPENCL_INCLUDE)
+  FetchContent_Declare(opencl SOURCE_SUBDIR CL
+    URL https://github.com/KhronosGroup/OpenCL-Headers/archive/refs/tags/v2023.02.06.tar.gz)
+  FetchContent_MakeAvailable(opencl)
+  set(TWITE_OPENCL_INCLUDE ${opencl_SOURCE_DIR})
+endif()
+
+find_path(TWITE_EGL_INCLUDE EGL/egl.h)
+find_path(TWITE_GLES_INCLUDE GLES3/gl31.h)
+if(NOT TWITE_EGL_INCLUDE OR NOT TWITE_GLES_INCLUDE)
+  FetchContent_Declare(glvnd URL https://github.com/NVIDIA/libglvnd/archive/refs/tags/v1.6.0.tar.gz)
+  FetchContent_MakeAvailable(glvnd)
+  set(TWITE_EGL_INCLUDE ${glvnd_SOURCE_DIR}/include)
+  set(TWITE_GLES_INCLUDE ${glvnd_SOURCE_DIR}/include)
+endif()
+
 if(TWITE_BUILD_TESTS)
   set(INSTALL_GTEST OFF)
   FetchContent_Declare(googletest

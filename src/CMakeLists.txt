@@ -1,7 +1,7 @@
 # One target for each layer. A layer's include path holds only itself and the layers before it,
 # so an include in the wrong direction does not compile.
 
-set(TWITE_LAYERS base model runtime ops ir cpu api)
+set(TWITE_LAYERS base model runtime ops ir cpu gpu api)
 
 set(below twite_headers Threads::Threads)
 foreach(layer IN LISTS TWITE_LAYERS)
@@ -48,6 +48,10 @@ foreach(set avx2 avx512 avx512_vnni)
 endforeach()
 
 target_include_directories(twite_cpu SYSTEM PRIVATE ${TWITE_XXHASH_INCLUDE})
+target_include_directories(twite_gpu SYSTEM PRIVATE
+  ${TWITE_XXHASH_INCLUDE} ${TWITE_OPENCL_INCLUDE} ${TWITE_EGL_INCLUDE} ${TWITE_GLES_INCLUDE})
+# It only writes programs and queues them, so its size matters more than its speed.
+target_compile_options(twite_gpu PRIVATE $<$<CONFIG:Release>:-Os>)
 target_include_directories(twite_ops SYSTEM PUBLIC ${TWITE_FARMHASH_INCLUDE})
 list(APPEND objects ${TWITE_FARMHASH_CODE})
 
@@ -73,6 +77,11 @@ if(NOT TWITE_SANITIZERS) # Their runtime comes with the program.
 endif()
 # It is what leaves the operators that a program does not register out of it.
 target_link_options(twite_static INTERFACE LINKER:--gc-sections)
+
+add_library(twite_gpu_plugin MODULE plugins/gpu.cc)
+target_link_libraries(twite_gpu_plugin PRIVATE twite)
+set_target_properties(twite_gpu_plugin PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH $ORIGIN)
 
 # The names under which programs know TensorFlow Lite's C library and its CMake targets.
 file(CREATE_LINK libtwite.so ${PROJECT_BINARY_DIR}/libtensorflowlite_c.so SYMBOLIC)

@@ -21,6 +21,8 @@ SIGNATURES = {
     "InterpreterOptionsDelete": (None, POINTER),
     "InterpreterOptionsSetNumThreads": (None, POINTER, INT),
     "InterpreterOptionsSetErrorReporter": (None, POINTER, Reporter, POINTER),
+    "InterpreterOptionsAddDelegate": (None, POINTER, POINTER),
+    "InterpreterGetTensor": (POINTER, POINTER, INT),
     "InterpreterCreate": (POINTER, POINTER, POINTER),
     "InterpreterDelete": (None, POINTER),
     "InterpreterResizeInputTensor": (INT, POINTER, INT, POINTER, INT),
@@ -66,10 +68,10 @@ def _vsnprintf():
 class Interpreter:
     """A context manager over a Model, or the bytes of one. Calling it runs the model."""
 
-    def __init__(self, model, threads=1):
+    def __init__(self, model, threads=1, delegate=None):
         self.api = _library()
         self.source, self.file = model, bytes(model)
-        self.threads = threads
+        self.threads, self.delegate = threads, delegate
         self.messages = []
         self.reporter = Reporter(self._report)
         self.model = self.handle = None
@@ -82,6 +84,8 @@ class Interpreter:
         options = self.api.InterpreterOptionsCreate()
         self.api.InterpreterOptionsSetNumThreads(options, self.threads)
         self.api.InterpreterOptionsSetErrorReporter(options, self.reporter, None)
+        if self.delegate:
+            self.api.InterpreterOptionsAddDelegate(options, self.delegate)
         self.handle = self.api.InterpreterCreate(self.model, options)
         self.api.InterpreterOptionsDelete(options)
         if not self.handle:

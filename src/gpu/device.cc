@@ -1,0 +1,47 @@
+#include "gpu/device.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "gpu/opencl/device.h"
+#include "gpu/opengl/device.h"
+
+namespace twite::gpu {
+
+Result<Device*> Device::shared(GpuBackend backend) {
+  static std::mutex mutex;
+  static std::array<Device*, 3> devices{};
+  const std::lock_guard lock(mutex);
+  Device*& device = devices[static_cast<size_t>(backend)];
+  if (device == nullptr) {
+    TWITE_ASSIGN(std::unique_ptr<Device> opened,
+                 backend == GpuBackend::kOpenCl ? opencl::open_device() : opengl::open_device());
+    device = opened.release();
+  }
+  return device;
+}
+
+void Device::lock() {
+  mutex_.lock();
+  if (depth_++ == 0) enter();
+}
+
+void Device::unlock() {
+  if (--depth_ == 0) leave();
+  mutex_.unlock();
+}
+
+Result<std::unique_ptr<Buffer>> Device::allocate(size_t bytes, const void* contents) {
+  // Kernels address a buffer with an int.
+  const size_t limit = std::min<int64_t>(info_.max_buffer_bytes, std::numeric_limits<int>::max());
+  TWITE_REQUIRE(bytes > 0 && bytes <= limit,
+                "a buffer of {} bytes is needed, but {} allows 1 to {}", bytes, info_.name, limit);
+  return create_buffer(bytes, contents);
+}
+
+const char* name_of(GpuBackend backend) {
+  return backend == GpuBackend::kOpenCl ? "OpenCL" : "OpenGL";
+}
+
+}  // namespace twite::gpu

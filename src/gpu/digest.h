@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace twite::gpu {
+
+// A 128-bit hash of a list of byte strings. It guards against accidents, not against attackers.
+class Digest {
+ public:
+  static constexpr size_t kTextLength = 32;
+
+  Digest& add(std::span<const std::byte> bytes);
+  Digest& add(std::string_view text) { return add(std::as_bytes(std::span(text))); }
+
+  // In hexadecimal.
+  std::string text() const;
+
+ private:
+  std::array<uint64_t, 2> state_{};
+};
+
+}  // namespace twite::gpu

@@ -1,0 +1,140 @@
+#include "gpu/executable.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "gpu/tuner.h"
+
+namespace twite::gpu {
+
+Result<std::unique_ptr<Executable>> Executable::build(Device& device, Plan plan,
+                                                      const Settings& settings,
+                                                      GpuStatistics& statistics) {
+  std::optional<CacheFile> file;
+  if (!settings.cache_directory.empty()) file.emplace(plan, device.info(), settings);
+  std::unique_ptr<Executable> executable(new Executable(device, std::move(plan)));
+  std::optional<CacheEntry> stored = file ? file->load() : std::nullopt;
+  const bool is_hit = stored && executable->suits(*stored);
+  CacheEntry entry = is_hit ? std::move(*stored) : CacheEntry();
+
+  const std::lock_guard lock(device);
+  TWITE_TRY(executable->allocate(statistics));
+  Launcher launcher(device, executable->buffers_, std::move(entry.binaries), statistics);
+  if (!is_hit) entry.tilings = choose_tilings(executable->plan_.kernels, settings.tuning, launcher);
+  TWITE_TRY(executable->bind(entry.tilings, launcher));
+
+  const auto is_stored = [&](const BoundKernel& kernel) {
+    return launcher.has_binary(kernel.program);
+  };
+  if (file && !std::all_of(executable->kernels_.begin(), executable->kernels_.end(), is_stored)) {
+    TWITE_TRY(executable->store(std::move(entry.tilings), *file));
+  }
+  statistics.kernels += static_cast<int>(executable->kernels_.size());
+  return executable;
+}
+
+// One lock for all, since taking it may switch contexts.
+Executable::~Executable() {
+  const std::lock_guard lock(device_);
+  kernels_.clear();
+  buffers_.clear();
+}
+
+// Drivers may put off an allocation until its first use. Writing each activation brings a lack of
+// memory to light now, and keeps tuning from timing arithmetic on stray subnormals.
+Status Executable::allocate(GpuStatistics& statistics) {
+  std::vector<BufferId> activations;
+  size_t largest = 0;
+  for (PlannedBuffer& planned : plan_.buffers) {
+    const std::vector<std::byte> contents = std::move(planned.contents);
+    if (contents.empty()) {
+      activations.push_back(static_cast<BufferId>(buffers_.size()));
+      largest = std::max(largest, planned.bytes);
+    }
+    TWITE_ASSIGN(buffers_.emplace_back(),
+                 device_.allocate(planned.bytes, contents.empty() ? nullptr : contents.data()));
+    (contents.empty() ? statistics.activation_bytes : statistics.constant_bytes) += planned.bytes;
+  }
+  const std::vector<std::byte> zeros(largest);
+  for (const BufferId id : activations)
+    device_.write(*buffers_[id], zeros.data(), plan_.buffers[id].bytes);
+  return device_.finish();
+}
+
+bool Executable::suits(const CacheEntry& entry) const {
+  const auto exists = [&](uint8_t tiling, const Kernel& kernel) {
+    return tiling < tilings_of(kernel, device_.info()).size();
+  };
+  return std::equal(entry.tilings.begin(), entry.tilings.end(), plan_.kernels.begin(),
+                    plan_.kernels.end(), exists);
+}
+
+Status Executable::bind(std::span<const uint8_t> tilings, Launcher& launcher) {
+  for (size_t i = 0; i < tilings.size(); ++i) {
+    const Kernel& kernel = plan_.kernels[i];
+    Result<BoundKernel> bound =
+        launcher.bind(kernel, tilings_of(kernel, device_.info())[tilings[i]]);
+    TWITE_REQUIRE(bound.ok(), "kernel '{}': {}", kernel.name, bound.message());
+    kernels_.push_back(*std::move(bound));
+  }
+  return {};
+}
+
+// Some drivers finish compiling at the first launch, and only then have it all in the binary.
+Status Executable::store(std::vector<uint8_t> tilings, const CacheFile& file) {
+  for (const BoundKernel& kernel : kernels_) device_.run(*kernel.launch);
+  TWITE_TRY(device_.finish());
+  CacheEntry entry{std::move(tilings)};
+  for (const BoundKernel& kernel : kernels_) {
+    const auto [binary, is_new] = entry.binaries.try_emplace(kernel.program);
+    if (is_new) binary->second = device_.binary_of(*device_.programs()[kernel.program]);
+  }
+  file.store(entry);
+  return {};
+}
+
+Status Executable::run(std::span<const Place> inputs, std::span<const Place> outputs,
+                       tflite::Profiler* profiler, int subgraph_index) {
+  const std::lock_guard lock(device_);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Edge& edge = plan_.inputs[i];
+    if (inputs[i].device) {
+      device_.copy(*buffers_[edge.buffer], *inputs[i].device, edge.bytes);
+    } else {
+      device_.write(*buffers_[edge.buffer], inputs[i].host, edge.bytes);
+    }
+  }
+  if (profiler != nullptr) {
+    TWITE_TRY(run_profiled(*profiler, subgraph_index));
+  } else {
+    for (const BoundKernel& kernel : kernels_) device_.run(*kernel.launch);
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Edge& edge = plan_.outputs[i];
+    if (outputs[i].device) device_.copy(*outputs[i].device, *buffers_[edge.buffer], edge.bytes);
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const Edge& edge = plan_.outputs[i];
+    if (!outputs[i].device) device_.read(outputs[i].host, *buffers_[edge.buffer], edge.bytes);
+  }
+  return device_.finish();
+}
+
+Status Executable::run_profiled(tflite::Profiler& profiler, int subgraph_index) {
+  constexpr auto kEvent = tflite::Profiler::EventType::DELEGATE_OPERATOR_INVOKE_EVENT;
+  TWITE_TRY(device_.finish());
+  for (size_t i = 0; i < kernels_.size(); ++i) {
+    const Kernel& kernel = plan_.kernels[i];
+    profiler.AddEventWithData(kernel.name.c_str(), kEvent, &kernel.info);
+    const uint32_t event =
+        profiler.BeginEvent(kernel.name.c_str(), kEvent, static_cast<int64_t>(i), subgraph_index);
+    device_.run(*kernels_[i].launch);
+    Status status = device_.finish();
+    profiler.EndEvent(event);
+    if (!status.ok()) return status;
+  }
+  return {};
+}
+
+}  // namespace twite::gpu

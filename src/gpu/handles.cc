@@ -1,0 +1,66 @@
+#include "gpu/handles.h"
+
+#include <utility>
+
+namespace twite::gpu {
+
+Result<TfLiteBufferHandle> Handles::create(Device& device, size_t bytes) {
+  std::unique_lock lock(device);
+  TWITE_ASSIGN(std::unique_ptr<Buffer> buffer, device.allocate(bytes, nullptr));
+  lock.unlock();
+  return add({&device, std::move(buffer), bytes});
+}
+
+Result<TfLiteBufferHandle> Handles::share(TfLiteBufferHandle handle) {
+  TWITE_ASSIGN(Entry entry, entry_of(handle, 0));
+  return add(std::move(entry));
+}
+
+void Handles::release(TfLiteBufferHandle handle) {
+  const std::lock_guard lock(mutex_);
+  entries_.erase(handle);
+}
+
+Result<std::shared_ptr<Buffer>> Handles::find(TfLiteBufferHandle handle, size_t bytes) const {
+  TWITE_ASSIGN(Entry entry, entry_of(handle, bytes));
+  return std::move(entry.buffer);
+}
+
+template <class Queue>
+Status Handles::transfer(TfLiteBufferHandle handle, const TfLiteTensor& tensor, Queue queue) const {
+  TWITE_ASSIGN(const Entry entry, entry_of(handle, tensor.bytes));
+  if (tensor.bytes == 0) return {};
+  TWITE_REQUIRE(tensor.data.data != nullptr, "the tensor '{}' has no memory", tensor.name);
+  const std::lock_guard lock(*entry.device);
+  queue(*entry.device, *entry.buffer);
+  return entry.device->finish();
+}
+
+Status Handles::upload(TfLiteBufferHandle handle, const TfLiteTensor& from) const {
+  return transfer(handle, from, [&](Device& device, Buffer& buffer) {
+    device.write(buffer, from.data.data, from.bytes);
+  });
+}
+
+Status Handles::download(TfLiteBufferHandle handle, TfLiteTensor& to) const {
+  return transfer(handle, to, [&](Device& device, Buffer& buffer) {
+    device.read(to.data.data, buffer, to.bytes);
+  });
+}
+
+TfLiteBufferHandle Handles::add(Entry entry) {
+  const std::lock_guard lock(mutex_);
+  entries_.emplace(next_, std::move(entry));
+  return next_++;
+}
+
+Result<Handles::Entry> Handles::entry_of(TfLiteBufferHandle handle, size_t bytes) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(handle);
+  TWITE_REQUIRE(found != entries_.end(), "{} is no buffer handle of this GPU delegate", handle);
+  TWITE_REQUIRE(bytes <= found->second.bytes, "GPU buffer {} has {} bytes, but its tensor has {}",
+                handle, found->second.bytes, bytes);
+  return found->second;
+}
+
+}  // namespace twite::gpu

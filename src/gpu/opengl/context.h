@@ -1,0 +1,63 @@
+#pragma once
+
+#define EGL_NO_X11
+#include <EGL/egl.h>
+#include <GLES3/gl31.h>
+
+#include "gpu/driver.h"
+
+#define TWITE_EGL_FUNCTIONS(X)                                                                \
+  X(eglBindAPI)                                                                               \
+  X(eglChooseConfig)                                                                          \
+  X(eglCreateContext) X(eglGetCurrentContext) X(eglGetCurrentDisplay) X(eglGetCurrentSurface) \
+      X(eglGetPlatformDisplay) X(eglGetProcAddress) X(eglInitialize) X(eglMakeCurrent)        \
+          X(eglQueryAPI)
+
+#define TWITE_GL_FUNCTIONS(X)                                                                      \
+  X(glAttachShader)                                                                                \
+  X(glBindBuffer)                                                                                  \
+  X(glBindBufferBase) X(glBufferData) X(glBufferSubData) X(glCompileShader) X(glCopyBufferSubData) \
+      X(glCreateProgram) X(glCreateShader) X(glDeleteBuffers) X(glDeleteProgram) X(glDeleteShader) \
+          X(glDispatchCompute) X(glFinish) X(glGenBuffers) X(glGetError) X(glGetInteger64v)        \
+              X(glGetProgramBinary) X(glGetProgramInfoLog) X(glGetProgramiv) X(glGetShaderInfoLog) \
+                  X(glGetString) X(glLinkProgram) X(glMapBufferRange) X(glMemoryBarrier)           \
+                      X(glProgramBinary) X(glProgramParameteri) X(glShaderSource) X(glUnmapBuffer) \
+                          X(glUseProgram)
+
+namespace twite::gpu::opengl {
+
+// An OpenGL ES 3.1 context without a surface, and its functions. It lasts as long as the process.
+class Context {
+ public:
+  static Result<Context> open();
+
+  // Makes it current on this thread, which no other may have done. `leave` restores whatever the
+  // application had current, and follows even a failure.
+  bool enter();
+  void leave();
+
+  TWITE_GL_FUNCTIONS(TWITE_DECLARE_FUNCTION)
+
+ private:
+  struct Egl {
+    TWITE_EGL_FUNCTIONS(TWITE_DECLARE_FUNCTION)
+  };
+  struct Current {
+    EGLenum api;
+    EGLDisplay display;
+    EGLSurface draw;
+    EGLSurface read;
+    EGLContext context;
+  };
+
+  Status load_functions();
+  bool create_on_any_display();
+  bool create_on(EGLenum platform, void* native_display);
+
+  Egl egl_;
+  EGLDisplay display_ = EGL_NO_DISPLAY;
+  EGLContext context_ = EGL_NO_CONTEXT;
+  Current previous_{};
+};
+
+}  // namespace twite::gpu::opengl

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "gpu/kernel.h"
+#include "gpu/settings.h"
+#include "ir/graph.h"
+
+namespace twite::gpu {
+
+struct PlannedBuffer {
+  size_t bytes = 0;
+  std::vector<std::byte> contents;  // Empty unless it is a constant.
+};
+
+// An input or an output of a partition. Its buffer holds the tensor as the host does.
+struct Edge {
+  int tensor;
+  BufferId buffer;
+  size_t bytes;
+};
+
+// All that a device needs to compute a graph.
+struct Plan {
+  std::vector<PlannedBuffer> buffers;
+  std::vector<Kernel> kernels;  // In order.
+  std::vector<Edge> inputs;
+  std::vector<Edge> outputs;
+};
+
+// The graph has only nodes that `claim_nodes` accepts, and the precision is one that the device
+// has.
+Plan make_plan(const ir::Graph& graph, const Settings& settings);
+
+}  // namespace twite::gpu

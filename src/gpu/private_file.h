@@ -1,0 +1,20 @@
+#pragma once
+
+// Files that hold executable code, and so must be the user's alone.
+
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+
+namespace twite::gpu {
+
+// Fails for a link, and for a file that anyone else owns or may write.
+Result<std::string> read_private_file(const std::string& path);
+
+// Readers and other writers see the old file or the new one, never a part. The directory is made
+// if its parent exists.
+Status write_private_file(const std::string& directory, const std::string& name,
+                          std::string_view contents);
+
+}  // namespace twite::gpu
