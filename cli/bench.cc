@@ -52,6 +52,7 @@ void bench(const BenchOptions& options) {
     const auto inputs = job.inputs.empty() ? runner.random_inputs() : runner.read_inputs(job);
     measurements.load += seconds_for([&] { runner.feed(inputs); });
   }
+  measurements.gpu = runner.gpu();
   measurements.first_run = seconds_for([&] { runner.invoke(); });
   time_runs(runner, 1, kWarmUpSeconds);
   // Before the list of times grows, which for a tiny model would outweigh the model.

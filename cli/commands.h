@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "twite/gpu_acceleration_config.h"
+
 namespace twite::cli {
 
 // A pixel becomes (pixel - mean) / deviation. Each list is empty, or has one value, or one for each
@@ -19,6 +21,8 @@ struct Job {
   std::vector<std::string> inputs;
   PixelScaling scaling;
   int threads = 1;
+  bool uses_gpu = false;
+  GpuAccelerationConfig::Builder gpu;
 };
 
 struct RunOptions {

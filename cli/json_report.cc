@@ -29,6 +29,16 @@ std::string json_report(const Measurements& measurements, const std::vector<Step
       {"first_run_ms", measurements.first_run * 1e3},
       {"peak_memory_bytes", measurements.peak_bytes},
   };
+  if (const std::optional<GpuStatistics>& gpu = measurements.gpu) {
+    report["gpu"] = {{"backend", backend_name(*gpu)},
+                     {"device", gpu->device},
+                     {"precision", precision_name(*gpu)},
+                     {"kernels", gpu->kernels},
+                     {"programs_compiled", gpu->programs_compiled},
+                     {"programs_loaded", gpu->programs_loaded},
+                     {"variants_timed", gpu->variants_timed},
+                     {"memory_bytes", gpu->constant_bytes + gpu->activation_bytes}};
+  }
   for (const auto& [name, percent] : kPercentiles) {
     report["run_ms"][name] = percentile(measurements.runs, percent) * 1e3;
   }

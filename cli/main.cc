@@ -1,7 +1,9 @@
 // The command line of `twite`.
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <cstdio>
+#include <map>
 
 #include "commands.h"
 #include "error.h"
@@ -12,6 +14,66 @@ namespace {
 
 constexpr int kFailed = 1;
 constexpr int kMisused = 2;
+
+// An option whose value is one of `choices`, or a list of them with commas between.
+template <class Value, class Set>
+CLI::Option* add_choices(CLI::App& command, const char* name,
+                         const std::map<std::string, Value>& choices, Set set, const char* help) {
+  const auto parse = [=](const std::vector<std::string>& words) {
+    for (size_t i = 0; i < words.size(); ++i) set(i, choices.at(words[i]));
+  };
+  return command.add_option_function<std::vector<std::string>>(name, parse, help)
+      ->check(CLI::IsMember(choices))
+      ->allow_extra_args(false);
+}
+
+void add_gpu(CLI::App& command, Job& job) {
+  using Builder = GpuAccelerationConfig::Builder;
+  Builder& gpu = job.gpu;
+  const auto set_priority = [&](size_t rank, GpuInferencePriority priority) {
+    constexpr std::array kSetters = {&Builder::set_inference_priority1,
+                                     &Builder::set_inference_priority2,
+                                     &Builder::set_inference_priority3};
+    if (rank >= kSetters.size()) throw CLI::ValidationError("--gpu-priorities takes at most three");
+    (gpu.*kSetters[rank])(priority);
+  };
+  CLI::Option* flag = command.add_flag("--gpu", job.uses_gpu, "Compute on the GPU");
+  for (CLI::Option* option : {
+           add_choices<GpuBackend>(
+               command, "--gpu-backend",
+               {{"opencl", GpuBackend::kOpenCl}, {"opengl", GpuBackend::kOpenGl}},
+               [&](size_t, GpuBackend backend) { gpu.set_force_backend(backend); },
+               "Use only this one (default: the first that works)")
+               ->option_text("opencl|opengl"),
+           add_choices<GpuInferencePriority>(
+               command, "--gpu-priorities",
+               {{"precision", GpuInferencePriority::kMaxPrecision},
+                {"latency", GpuInferencePriority::kMinLatency},
+                {"memory", GpuInferencePriority::kMinMemoryUsage}},
+               set_priority, "Any of precision, latency and memory, the highest first")
+               ->delimiter(',')
+               ->option_text("A,B,C"),
+           command.add_flag_callback(
+               "--gpu-sustained",
+               [&] { gpu.set_inference_preference(GpuInferenceUsage::kSustainedSpeed); },
+               "Tune each kernel while loading"),
+           command.add_flag_callback(
+               "--gpu-no-quantized", [&] { gpu.set_enable_quantized_inference(false); },
+               "Leave 8-bit operators on the CPU"),
+           command
+               .add_option_function<std::string>(
+                   "--gpu-cache", [&](const std::string& path) { gpu.set_cache_directory(path); },
+                   "Keep programs and tuning here")
+               ->option_text("FOLDER"),
+           command
+               .add_option_function<std::string>(
+                   "--gpu-token", [&](const std::string& token) { gpu.set_model_token(token); },
+                   "Name the model's files in that folder")
+               ->option_text("NAME"),
+       }) {
+    option->needs(flag);
+  }
+}
 
 void add_job(CLI::App& command, Job& job, const char* about_inputs) {
   command.add_option("MODEL", job.model, "A .tflite file")->required()->type_name("");
@@ -27,6 +89,7 @@ void add_job(CLI::App& command, Job& job, const char* about_inputs) {
   };
   add_per_channel("--mean", job.scaling.mean, "Subtract this from each pixel (0 to 255)");
   add_per_channel("--std", job.scaling.deviation, "Then divide it by this");
+  add_gpu(command, job);
 }
 
 void add_run(CLI::App& app, RunOptions& options) {

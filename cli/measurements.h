@@ -4,14 +4,16 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "twite/gpu.h"
 #include "twite/profiling.h"
 
 namespace twite::cli {
 
-// A fused step of the cpu delegate, or a node outside it.
+// A fused step of the cpu delegate, a kernel of the GPU's, or a node outside both.
 struct Step {
   std::string name;
   int subgraph = 0;
@@ -48,7 +50,17 @@ struct Measurements {
   std::vector<double> runs;
   // The process's highest resident size.
   int64_t peak_bytes = 0;
+  std::optional<GpuStatistics> gpu;
 };
+
+inline const char* backend_name(const GpuStatistics& gpu) {
+  return gpu.backend == GpuBackend::kOpenCl ? "opencl" : "opengl";
+}
+
+inline const char* precision_name(const GpuStatistics& gpu) {
+  if (gpu.precision == GpuPrecision::kFloat32) return "float32";
+  return gpu.precision == GpuPrecision::kFloat16 ? "float16" : "float16 with float32 sums";
+}
 
 inline double now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

@@ -104,7 +104,7 @@ Profile profile(Runner& runner, int runs, int threads) {
     recorder.end_run();
   }
   Profile result = recorder.finish();
-  compare_with_peak(result.steps, threads);
+  if (!runner.gpu()) compare_with_peak(result.steps, threads);
   return result;
 }
 

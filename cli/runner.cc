@@ -12,6 +12,12 @@ namespace twite::cli {
 Runner::Runner(const Job& job) : model_(job.model) {
   const tflite::ops::builtin::BuiltinOpResolver resolver;
   model_.check(tflite::InterpreterBuilder(model_.get(), resolver)(&interpreter_, job.threads));
+  if (job.uses_gpu) gpu_ = job.gpu.build().create_delegate();
+}
+
+std::optional<GpuStatistics> Runner::gpu() const {
+  const GpuStatistics statistics = gpu_ ? gpu_statistics(gpu_.get()) : GpuStatistics();
+  return statistics.backend == GpuBackend::kUnset ? std::nullopt : std::optional(statistics);
 }
 
 std::vector<Array> Runner::read_inputs(const Job& job) const {
@@ -44,6 +50,10 @@ void Runner::feed(const std::vector<Array>& inputs) {
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i].shape == shape_of(*interpreter_->input_tensor(i))) continue;
     model_.check(interpreter_->ResizeInputTensor(interpreter_->inputs()[i], inputs[i].shape));
+  }
+  if (gpu_) {
+    model_.check(interpreter_->ModifyGraphWithDelegate(gpu_.get()));
+    if (!gpu()) complain("warning: the GPU takes none of the model's operators");
   }
   model_.check(interpreter_->AllocateTensors());
   for (size_t i = 0; i < inputs.size(); ++i) {

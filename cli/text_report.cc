@@ -38,6 +38,8 @@ void print_steps(const std::vector<Step>& steps) {
     if (step.share_of_peak > 0) {
       std::printf("%7.1f %6.0f%%", step.multiply_adds / step.seconds / 1e9,
                   100 * step.share_of_peak);
+    } else if (step.multiply_adds > 0 && step.seconds > 0) {
+      std::printf("%7.1f %7s", step.multiply_adds / step.seconds / 1e9, "-");
     } else {
       std::printf("%7s %7s", "-", "-");
     }
@@ -55,6 +57,10 @@ void print_report(const Measurements& measurements, const std::vector<Step>& ste
   std::printf("%s: %s on %s, %s\n", printable(measurements.model).c_str(),
               counted(measurements.runs.size(), "run").c_str(),
               counted(measurements.threads, "thread").c_str(), cpu_instruction_set());
+  if (const std::optional<GpuStatistics>& gpu = measurements.gpu) {
+    std::printf("%s in %s through %s on %s\n", counted(gpu->kernels, "kernel").c_str(),
+                precision_name(*gpu), backend_name(*gpu), printable(gpu->device).c_str());
+  }
   row("load", measurements.load);
   row("first run", measurements.first_run);
   for (const auto& [name, percent] : kPercentiles)

@@ -5,9 +5,12 @@
 BUILD_PACKAGES=(
   g++:c++ cmake:cmake ninja-build:ninja flatbuffers-compiler:flatc libflatbuffers-dev libxxhash-dev
   libfarmhash-dev libcli11-dev nlohmann-json3-dev libjpeg-dev libpng-dev libgtest-dev libgmock-dev
-  libbenchmark-dev
+  libbenchmark-dev opencl-c-headers libegl-dev libgles-dev
 )
-TEST_PACKAGES=(binutils:strip pkg-config:pkg-config file:file dpkg-dev:dpkg-shlibdeps)
+TEST_PACKAGES=(
+  binutils:strip pkg-config:pkg-config file:file dpkg-dev:dpkg-shlibdeps
+  ocl-icd-libopencl1 pocl-opencl-icd libegl-mesa0 libgl1-mesa-dri
+)
 LINT_PACKAGES=(git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck)
 
 # PyPI's names, as PACKAGE:MODULE where the module has another name. The linters are pinned, because

@@ -85,6 +85,7 @@ def test_cmake_package(prefix, project, assert_negates, with_cxx):
         symbols = call("nm", "-C", build / "cxx_static")
         assert "Register_NEG" in symbols
         assert "Register_CONV_2D" not in symbols
+        assert "twite::gpu" not in symbols
 
 
 @pytest.mark.parametrize("static", [False, True])
@@ -169,7 +170,7 @@ def test_interpreter_header_brings_what_programs_count_on(prefix):
 @pytest.mark.parametrize("options", [["--prefix", "tflite"], ["--c"]])
 def test_installed_headers_match_the_tables(prefix, libraries, options):
     tool = [sys.executable, SHARED / "tools/abi", prefix / "include", libraries / "libtwite.so"]
-    assert call(*tool, "--skip", "gpu", *options).endswith(" 0 failed\n")
+    assert call(*tool, *options).endswith(" 0 failed\n")
 
 
 @needs_shared
@@ -179,7 +180,7 @@ def test_every_listed_header_and_name_is_covered(prefix):
     for header, core in listed_headers(headers):
         for root in ["tensorflow/lite", "tflite"]:
             for folder in ["", "core"] if core else [""]:
-                assert "gpu/" in header or (prefix / "include" / root / folder / header).is_file()
+                assert (prefix / "include" / root / folder / header).is_file()
 
     used = " ".join(path.read_text() for path in (HERE / "surface").glob("*.cc"))
     quoted = " ".join(part for part in re.findall(r"`([^`]+)`", names) if not part.endswith(".h"))
