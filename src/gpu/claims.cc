@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "cpu/builtin_node.h"
 #include "gpu/lowerings.h"
+#include "gpu/plan.h"
 #include "runtime/int_array.h"
 #include "runtime/services.h"
 
@@ -26,7 +27,7 @@ Status check_value(const ir::Value& value) {
 
 // Indices are no operands, except of the reshape that ends the lowering of ARG_MAX.
 Status check_primitive(const ir::Graph& graph, const ir::Node& node) {
-  TWITE_REQUIRE(!node.as<ir::Plain>(), "it has no GPU kernel");
+  TWITE_REQUIRE(has_kernel(node), "it has no GPU kernel");
   const auto is_arg_max = [](const ir::Node* node) {
     return node && node->is<ir::AlongChannels>(ir::AlongChannels::Kind::kArgMax);
   };

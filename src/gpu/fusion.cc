@@ -10,10 +10,6 @@ namespace {
 // Each may read a buffer, and a product has up to five of its own. Drivers allow at least eight.
 constexpr size_t kMaxFusedNodes = 3;
 
-bool is_elementwise(const ir::Node& node) {
-  return node.as<ir::Unary>() || node.as<ir::Binary>() || node.as<ir::Lookup>();
-}
-
 // A concatenation is several kernels, and a view is often none.
 bool has_room(const Chain& chain) {
   return !chain.front()->as<ir::Concat>() && !chain.front()->as<ir::View>() &&

@@ -1,6 +1,6 @@
 #include "gpu/plan.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "gpu/buffer_reuse.h"
 #include "gpu/kernels/kernels.h"
@@ -8,21 +8,24 @@
 namespace twite::gpu {
 namespace {
 
-void add_chain(PlanBuilder& builder, const Chain& chain) {
-  const ir::Node& head = *chain.front();
-  if (head.as<ir::Conv>()) return add_convolution(builder, chain);
-  if (head.as<ir::Depthwise>()) return add_depthwise(builder, chain);
-  if (head.as<ir::MatMul>()) return add_matmul(builder, chain);
-  if (head.as<ir::Pool>()) return add_pool(builder, chain);
-  if (head.as<ir::AlongChannels>()) return add_along_channels(builder, chain);
-  if (head.as<ir::Resize>()) return add_resize(builder, chain);
-  if (head.as<ir::View>()) return add_view(builder, chain);
-  if (head.as<ir::Pad>()) return add_pad(builder, chain);
-  if (head.as<ir::Concat>()) return add_concat(builder, chain);
-  add_elementwise(builder, chain);
+using Generator = void (*)(PlanBuilder&, const Chain&);
+
+Generator generator_of(const ir::Node& node) {
+  if (node.as<ir::Conv>()) return add_convolution;
+  if (node.as<ir::Depthwise>()) return add_depthwise;
+  if (node.as<ir::MatMul>()) return add_matmul;
+  if (node.as<ir::Pool>()) return add_pool;
+  if (node.as<ir::AlongChannels>()) return add_along_channels;
+  if (node.as<ir::Resize>()) return add_resize;
+  if (node.as<ir::View>()) return add_view;
+  if (node.as<ir::Pad>()) return add_pad;
+  if (node.as<ir::Concat>()) return add_concat;
+  return is_elementwise(node) ? add_elementwise : nullptr;
 }
 
 }  // namespace
+
+bool has_kernel(const ir::Node& node) { return generator_of(node) != nullptr; }
 
 Plan make_plan(const ir::Graph& graph, const Settings& settings) {
   PlanBuilder builder(graph, settings);
@@ -33,7 +36,7 @@ Plan make_plan(const ir::Graph& graph, const Settings& settings) {
   for (ir::ValueId id = 0; id < graph.value_count(); ++id) {
     if (is_read[id] && !graph.producer(id) && !graph[id].constant) add_input(builder, id);
   }
-  for (const Chain& chain : fuse(graph)) add_chain(builder, chain);
+  for (const Chain& chain : fuse(graph)) generator_of (*chain.front())(builder, chain);
   for (ir::ValueId id = 0; id < graph.value_count(); ++id) {
     if (graph[id].is_external && graph.producer(id)) add_output(builder, id);
   }

@@ -29,6 +29,9 @@ struct Plan {
   std::vector<Edge> outputs;
 };
 
+// Whether a plan can hold the node's primitive.
+bool has_kernel(const ir::Node& node);
+
 // The graph has only nodes that `claim_nodes` accepts, and the precision is one that the device
 // has.
 Plan make_plan(const ir::Graph& graph, const Settings& settings);

@@ -1,5 +1,6 @@
 // Kernels are written once, in what OpenCL C and GLSL have in common, plus the names that a prelude
 // defines for each. No number converts implicitly, and `%` never has a negative operand.
+// Given a NaN, `larger` and `smaller` give their second argument, as on the CPU.
 
 #include "gpu/source.h"
 
@@ -19,6 +20,8 @@ typedef float4 vec4;
 #define bits_of_float(a) as_uint(a)
 #define less(a, b) ((a) < (b))
 #define choose(mask, a, b) select(b, a, mask)
+#define larger(a, b) choose(less(b, a), a, b)
+#define smaller(a, b) choose(less(a, b), a, b)
 #define magnitude(a) fabs(a)
 #define round_even(a) rint(a)
 #define sync() barrier(CLK_LOCAL_MEM_FENCE)
@@ -54,6 +57,12 @@ layout(local_size_x = GROUP) in;
 vec4 from_halves(uvec2 a) { return vec4(unpackHalf2x16(a.x), unpackHalf2x16(a.y)); }
 uvec2 to_halves(vec4 a) { return uvec2(packHalf2x16(a.xy), packHalf2x16(a.zw)); }
 vec4 from_bytes(uint a) { return vec4((uvec4(a) >> uvec4(0u, 8u, 16u, 24u)) & 255u); }
+// The compiler may assume that no float is NaN, but not that no bits are.
+bvec4 are_unordered(vec4 a, vec4 b) {
+  return greaterThan(max(floatBitsToUint(a) << 1, floatBitsToUint(b) << 1), uvec4(0xFF000000u));
+}
+vec4 larger(vec4 a, vec4 b) { return mix(max(a, b), b, are_unordered(a, b)); }
+vec4 smaller(vec4 a, vec4 b) { return mix(min(a, b), b, are_unordered(a, b)); }
 #if TEAM > 1
 shared vec4 partials[GROUP];
 #endif
@@ -67,9 +76,6 @@ constexpr const char* kCommonPrelude = R"(
 #endif
 #define ZERO splat(0.0f)
 #define plus(a, b) ((a) + (b))
-// With a NaN these two give the second, as they do on the CPU.
-#define larger(a, b) choose(less(b, a), a, b)
-#define smaller(a, b) choose(less(a, b), a, b)
 #define lanes_below(count) less(make4(0.0f, 1.0f, 2.0f, 3.0f), splat(to_float(count)))
 
 // Gives every member of a team the combination of all their values.

@@ -31,6 +31,12 @@ def test_every_node_is_taken(name):
         assert delegates_of(interpreter) == {gpu}
 
 
+def test_a_primitive_without_a_kernel_stays_on_the_cpu():
+    model = read_model("mnist_lstm_f32")
+    with gpu_delegate("opengl") as gpu, Interpreter(model, delegate=gpu) as interpreter:
+        assert delegates_of(interpreter) > {gpu}
+
+
 @pytest.mark.parametrize("backend", BACKEND_FLAGS)
 def test_outputs_are_as_expected(backend):
     cases = [SHARED / "models" / name for name in ("blazeface_f16", "tiny_kws_i8")]

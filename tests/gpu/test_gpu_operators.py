@@ -188,6 +188,12 @@ def test_padding(rng, check, name):
         check(one_op(name, [x, margins], like(x), **({"mode": mode} if name != "PAD" else {})))
 
 
+def test_special_values(check):
+    check(one_op("LOG", [feed([0, -0.0, -0.5, np.inf, np.nan, 2], "float32")], "float32"))
+    rows = feed([[np.nan, 1, 3, 3, np.nan], [np.nan] * 5, [-np.inf] * 5], "float32")
+    check(one_op("ARG_MAX", [rows, const([1], "int32")], "int64", output_type="INT64"))
+
+
 def test_infinities_do_not_leak_through_unused_lanes(rng, check):
     graph = Graph()
     x = feed(np.abs(random_values(rng, "float32", (2, 5))) + 1)

@@ -42,9 +42,11 @@ constexpr const char* kSum = R"(
   if (is_needed && member == 0) FINISH
 )";
 
-// A candidate has its value in `x` and its position in `y`. Of equal values the first wins.
+// A candidate has its value in `x` and its position in `y`. Of equal values the first wins, and
+// NaN is passed over.
 constexpr const char* kArgMax = R"(
-#define better(a, b) (b.x > a.x || (b.x == a.x && b.y < a.y) ? b : a)
+#define better(a, b) \
+  (b.x > a.x || (b.x == a.x && b.y < a.y) || (isnan(a.x) && !isnan(b.x)) ? b : a)
 #define CONSIDER(number, lane) { \
     vec4 candidate = make4(number, to_float(slice * 4 + lane), 0.0f, 0.0f); \
     if (slice * 4 + lane < p.source_channels) best = better(best, candidate); \
