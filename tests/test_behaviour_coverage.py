@@ -6,8 +6,8 @@ import pytest
 from support.paths import ROOT
 
 SPECIFICATION = ROOT.parent / "shared" / "spec" / "behaviour.md"
-# G belongs to the GPU delegate, and X lists defects that we must not have.
-EXEMPT_SECTIONS = "GX"
+# X lists defects that we must not have.
+EXEMPT_SECTIONS = "X"
 LABEL = r"[A-Z]\d+"
 
 

@@ -6,6 +6,7 @@
 #include "gpu/delegate.h"
 #include "ir/rewrites.h"
 #include "runtime/int_array.h"
+#include "runtime/services.h"
 #include "tensorflow/lite/builtin_ops.h"
 #include "tensorflow/lite/core/subgraph.h"
 
