@@ -174,7 +174,7 @@ TEST_P(GpuDelegate, G10_DeclinesDynamicTensors) {
 TEST_P(GpuDelegate, G10_AResizeBuildsAgainWithTheSamePrograms) {
   Running running(steps("n"), options_);
   const int compiled = running.statistics().programs_compiled;
-  ASSERT_EQ(running->ResizeInputTensor(0, {3, 8}), kTfLiteOk);
+  ASSERT_EQ(running->ResizeInputTensor(0, {24}), kTfLiteOk);
   ASSERT_EQ(running->AllocateTensors(), kTfLiteOk);
   EXPECT_EQ(running.plan(), "G");
   EXPECT_EQ(running.run(), waves(24, -1.3F));
