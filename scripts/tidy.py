@@ -35,7 +35,8 @@ def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
 
 def stamps_by_source(build: Path) -> dict[Path, Path]:
     """For each of our sources, a file that is named after everything its verdict depends on."""
-    tool = output_of("clang-tidy", "--version").encode() + digest(ROOT / ".clang-tidy")
+    settings = [ROOT / ".clang-tidy", ROOT / "tests" / ".clang-tidy"]
+    tool = output_of("clang-tidy", "--version").encode() + b"".join(map(digest, settings))
     inputs = inputs_by_source(build)
     stamps = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
