@@ -21,7 +21,7 @@ class Timing:
     milliseconds: dict[str, float]
 
     def lead_over(self, peer: str) -> float | None:
-        """The peer's time divided by ours, if the peer ran the model and was right."""
+        """The peer's time divided by ours, if the peer ran the model."""
         theirs = self.milliseconds.get(peer)
         return theirs and theirs / self.milliseconds["ours"]
 
