@@ -76,7 +76,7 @@ def draw_chart(race: Race, path: Path) -> None:
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.set_xlabel("The peer's time divided by twite's, on one thread")
     axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
+    axes.legend(loc="upper right")
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 

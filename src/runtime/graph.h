@@ -76,7 +76,7 @@ struct Graph {
   bool is_ready = false;
   bool has_dynamic_tensors = false;
   bool defers_shapes = false;  // Whether that is because of a node, and not only of an output.
-  std::vector<Stage> stages;  // Those prepared so far.
+  std::vector<Stage> stages;   // Those prepared so far.
   MemoryPlan memory;
   CustomAllocations custom_allocations;
   DelegationState delegation;

@@ -50,7 +50,8 @@ class ControlFlow : public ::testing::Test {
                 options);
 
     builder_.begin_subgraph();
-    builder_.op(tflite::BuiltinOperator_GREATER, {add_state().count, builder_.constant<int>({}, {0})},
+    builder_.op(tflite::BuiltinOperator_GREATER,
+                {add_state().count, builder_.constant<int>({}, {0})},
                 {builder_.output(kTfLiteBool, {1})});
 
     builder_.begin_subgraph();
@@ -147,8 +148,8 @@ TEST_F(ControlFlow, CallbackStopsALoopWhoseSubgraphsHaveNoNodes) {
   build();
 
   int polls = 0;
-  interpreter_->SetCancellationFunction(&polls,
-                                        [](void* count) { return ++*static_cast<int*>(count) > 50; });
+  interpreter_->SetCancellationFunction(
+      &polls, [](void* count) { return ++*static_cast<int*>(count) > 50; });
   *interpreter_->typed_input_tensor<bool>(0) = true;
   EXPECT_EQ(interpreter_->Invoke(), kTfLiteError);
   EXPECT_GT(polls, 50);
@@ -159,7 +160,8 @@ TEST_F(ControlFlow, VariablesOfDeclaredShapeLeaveAGraphStatic) {
   builder_.op(tflite::BuiltinOperator_VAR_HANDLE, {}, {handle});
   builder_.op(tflite::BuiltinOperator_ASSIGN_VARIABLE, {handle, builder_.input(kTfLiteInt32, {1})},
               {});
-  builder_.op(tflite::BuiltinOperator_READ_VARIABLE, {handle}, {builder_.output(kTfLiteInt32, {1})});
+  builder_.op(tflite::BuiltinOperator_READ_VARIABLE, {handle},
+              {builder_.output(kTfLiteInt32, {1})});
   build();
   EXPECT_FALSE(interpreter_->primary_subgraph().HasDynamicTensors());
   ASSERT_EQ(loop(7), kTfLiteOk);

@@ -6,24 +6,21 @@
 
 #include "gpu/driver.h"
 
-#define TWITE_EGL_FUNCTIONS(X)                                                                     \
-  X(eglBindAPI)                                                                                    \
-  X(eglChooseConfig)                                                                               \
-  X(eglCreateContext)                                                                              \
-  X(eglGetCurrentContext) X(eglGetCurrentDisplay) X(eglGetCurrentSurface) X(eglGetPlatformDisplay) \
-      X(eglGetProcAddress) X(eglInitialize) X(eglMakeCurrent) X(eglQueryAPI)
+// clang-format off
+#define TWITE_EGL_FUNCTIONS(X)                                                                  \
+  X(eglBindAPI) X(eglChooseConfig) X(eglCreateContext) X(eglGetCurrentContext)                  \
+  X(eglGetCurrentDisplay) X(eglGetCurrentSurface) X(eglGetPlatformDisplay) X(eglGetProcAddress) \
+  X(eglInitialize) X(eglMakeCurrent) X(eglQueryAPI)
 
-#define TWITE_GL_FUNCTIONS(X)                                                                      \
-  X(glAttachShader)                                                                                \
-  X(glBindBuffer)                                                                                  \
-  X(glBindBufferBase)                                                                              \
-  X(glBufferData) X(glBufferSubData) X(glCompileShader) X(glCopyBufferSubData) X(glCreateProgram)  \
-      X(glCreateShader) X(glDeleteBuffers) X(glDeleteProgram) X(glDeleteShader)                    \
-          X(glDispatchCompute) X(glFinish) X(glGenBuffers) X(glGetError) X(glGetInteger64v)        \
-              X(glGetProgramBinary) X(glGetProgramInfoLog) X(glGetProgramiv) X(glGetShaderInfoLog) \
-                  X(glGetString) X(glLinkProgram) X(glMapBufferRange) X(glMemoryBarrier)           \
-                      X(glProgramBinary) X(glProgramParameteri) X(glShaderSource) X(glUnmapBuffer) \
-                          X(glUseProgram)
+#define TWITE_GL_FUNCTIONS(X)                                                                   \
+  X(glAttachShader) X(glBindBuffer) X(glBindBufferBase) X(glBufferData) X(glBufferSubData)      \
+  X(glCompileShader) X(glCopyBufferSubData) X(glCreateProgram) X(glCreateShader)                \
+  X(glDeleteBuffers) X(glDeleteProgram) X(glDeleteShader) X(glDispatchCompute) X(glFinish)      \
+  X(glGenBuffers) X(glGetError) X(glGetInteger64v) X(glGetProgramBinary) X(glGetProgramInfoLog) \
+  X(glGetProgramiv) X(glGetShaderInfoLog) X(glGetString) X(glLinkProgram) X(glMapBufferRange)   \
+  X(glMemoryBarrier) X(glProgramBinary) X(glProgramParameteri) X(glShaderSource)                \
+  X(glUnmapBuffer) X(glUseProgram)
+// clang-format on
 
 namespace twite::gpu::opengl {
 
