@@ -14,7 +14,7 @@ list(REMOVE_ITEM sources ${reports})
 add_executable(twite_cli ${sources})
 target_link_libraries(twite_cli PRIVATE twite_cli_reports JPEG::JPEG PNG::PNG ZLIB::ZLIB)
 target_include_directories(twite_cli SYSTEM PRIVATE ${TWITE_STB_INCLUDE})
-twite_always_unite(twite_cli twite_cli_reports)
+twite_unite_by_folder(twite_cli twite_cli_reports)
 
 # build/twite is a link, because Ninja cannot tell a file of that name from the library's target.
 set_target_properties(twite_cli PROPERTIES OUTPUT_NAME twite)

@@ -39,23 +39,17 @@ if(TWITE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${TWITE_CCACHE})
 endif()
 
-# With CMAKE_UNITY_BUILD, the sources of a folder are compiled as one, in a third of the time. So
-# names that are private to a file must still be unique in its folder.
-function(twite_unite_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-endfunction()
-
-# For targets whose sources spend most of their compile time on the same headers.
-function(twite_always_unite)
+# The sources of a folder are compiled as one, in a third of the time. So names that are private to
+# a file must still be unique in its folder.
+function(twite_unite_by_folder)
   foreach(target IN LISTS ARGN)
-    twite_unite_by_folder(${target})
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
   endforeach()
 endfunction()

@@ -17,8 +17,6 @@ target_link_libraries(use_plugin PRIVATE twite::twite)
 
 add_executable(selected_operators selected_operators.cc)
 target_link_libraries(selected_operators PRIVATE twite::twite_static)
-# Compact relocations, which linkers that are too old only warn of, and no padding around the code.
-target_link_options(selected_operators PRIVATE LINKER:-z,pack-relative-relocs,-z,noseparate-code)
 
 get_directory_property(examples BUILDSYSTEM_TARGETS)
 add_custom_target(twite_examples)

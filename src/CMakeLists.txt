@@ -23,7 +23,6 @@ foreach(layer IN LISTS TWITE_LAYERS)
   list(APPEND objects $<TARGET_OBJECTS:twite_${layer}>)
 endforeach()
 
-twite_always_unite(twite_model twite_runtime twite_ir twite_gpu twite_api)
 include(code_generation.cmake)
 
 target_include_directories(twite_base SYSTEM PRIVATE ${TWITE_XXHASH_INCLUDE})

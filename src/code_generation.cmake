@@ -23,24 +23,6 @@ endif()
 # It changes no value, and lets GCC vectorize the plain kernels' loops that select among floats.
 twite_add_layer_flags(-fno-trapping-math ops)
 
-# Code that works while a model loads, and hardly at all while it runs, is compiled for size. That
-# keeps a static MobileNet program under 1 MB.
-twite_add_layer_flags($<$<CONFIG:Release>:-Os> model runtime ir gpu)
-if(CMAKE_BUILD_TYPE STREQUAL Release) # A unity build leaves out files with flags of their own.
-  file(GLOB for_size base/*.cc cpu/*.cc cpu/weights/*.cc)
-  set(hot builtin_node|digest|element_type|packing|peak|program|shape|thread_pool)
-  list(FILTER for_size EXCLUDE REGEX "/(${hot})\\.cc$")
-  twite_add_source_flags(-Os ${for_size}
-    cpu/steps/convolution.cc cpu/steps/panels.cc cpu/steps/steps.cc ops/instance.cc
-    ops/layout/copy_kernel.cc ops/layout/reshape.cc ops/linear/matrix_products.cc
-    ops/reduction/reduce.cc)
-  # Microkernels never throw, and they are many and small, so their tables and padding would add up.
-  if(TWITE_PROCESSOR_FAMILY STREQUAL x86)
-    twite_add_source_flags("-fno-exceptions;-fno-asynchronous-unwind-tables;-falign-functions=1"
-                           ${microkernels})
-  endif()
-endif()
-
 # The build for emulated tests has the kernels of a release, and plain ones that are fast enough.
 if(CMAKE_BUILD_TYPE STREQUAL Quick)
   twite_add_source_flags(-O2 ${microkernels})

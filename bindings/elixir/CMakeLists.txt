@@ -9,7 +9,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS c_src/*.cc)
 add_library(twite_nif MODULE ${sources})
-twite_always_unite(twite_nif)
+twite_unite_by_folder(twite_nif)
 target_include_directories(twite_nif SYSTEM PRIVATE ${TWITE_ERLANG_INCLUDE})
 target_link_libraries(twite_nif PRIVATE twite Threads::Threads)
 # The time goes to the library and the VM, so optimizing this would only slow the build.

@@ -13,7 +13,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS jni/*.cc)
 add_library(twite_jni MODULE ${sources})
-twite_always_unite(twite_jni)
+twite_unite_by_folder(twite_jni)
 target_include_directories(twite_jni SYSTEM PRIVATE ${TWITE_JNI_INCLUDE} ${TWITE_JNI_INCLUDE}/linux)
 # Plugins link libtwite.so, and must meet the same copy of the runtime as the interpreter.
 target_link_libraries(twite_jni PRIVATE twite ${CMAKE_DL_LIBS})

@@ -3,8 +3,7 @@
 //   const auto delegate = twite::create_cpu_delegate();
 //   builder.AddDelegate(delegate.get());
 //
-// It is what TfLiteXNNPackDelegateCreate gives, without the weight cache, which a static program
-// then does not link.
+// TfLiteXNNPackDelegateCreate gives the same delegate, and takes more options.
 #pragma once
 
 #include <memory>

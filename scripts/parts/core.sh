@@ -21,7 +21,7 @@ test_core() {
   rejoin
   has_shared "the conformance cases, the whole models and the ABI check" || return 0
 
-  local check=(scripts/check.sh python3 "$shared/tools/check" build/libtwite.so)
+  local check=(python3 "$shared/tools/check" build/libtwite.so)
   aside env TWITE_KERNELS=plain "${check[@]}"
   step "${check[@]}"
   rejoin

@@ -26,7 +26,7 @@ sanitize_memory() {
   local runtimes
   runtimes="$(c++ -print-file-name=libasan.so):$(c++ -print-file-name=libstdc++.so)"
   local check=(
-    scripts/check.sh env LD_PRELOAD="$runtimes"
+    env LD_PRELOAD="$runtimes"
     ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1
     "$(python3 -c 'import sys; print(sys.executable)')"
     "$shared/tools/check" build-sanitize/libtwite.so "$shared/conformance"

@@ -12,10 +12,12 @@ class Reader {
   // Without its table, or with another one in its place, the struct stays all zero.
   template <class Table, class Params>
   Result<Malloced<void>> read() const {
-    return read_table(find<Table>(), sizeof(Params),
-                      [](Filler& filler, const void* from, void* to) {
-                        filler.fill(*static_cast<const Table*>(from), *static_cast<Params*>(to));
-                      });
+    Malloced<void> params(allocate_zeroed<Params>(1));
+    Filler filler;
+    if (const Table* table = find<Table>())
+      filler.fill(*table, *static_cast<Params*>(params.get()));
+    TWITE_TRY(std::move(filler).status());
+    return params;
   }
 
   template <class Table, class Params>
@@ -32,17 +34,6 @@ class Reader {
     } else {
       return op_.builtin_options_2_as<Table>();
     }
-  }
-
-  // Not a template, so that each table costs only the code that fills its struct.
-  [[gnu::noinline]] static Result<Malloced<void>> read_table(const void* table, size_t bytes,
-                                                             void (*fill)(Filler&, const void*,
-                                                                          void*)) {
-    Malloced<void> params(allocate_zeroed<char>(bytes));
-    Filler filler;
-    if (table != nullptr) fill(filler, table, params.get());
-    TWITE_TRY(std::move(filler).status());
-    return params;
   }
 
   const Operator& op_;

@@ -1,6 +1,5 @@
 """Runs each program of examples/."""
 
-import subprocess
 
 import numpy as np
 from PIL import Image
@@ -53,9 +52,5 @@ def test_selected_operators_times_a_model_and_lacks_the_other_operators(tmp_path
     assert "'NEG'" in execute("examples/selected_operators", model, status=1).stderr
 
 
-def test_selected_operators_is_under_a_megabyte(tmp_path):
-    stripped = tmp_path / "stripped"
-    subprocess.run(["strip", "-o", stripped, BUILD / "examples" / "selected_operators"], check=True)
-    assert b"libtwite.so" not in stripped.read_bytes()
-    assert b"weight cache" not in stripped.read_bytes()
-    assert stripped.stat().st_size < 1_000_000
+def test_selected_operators_is_linked_statically():
+    assert b"libtwite.so" not in (BUILD / "examples" / "selected_operators").read_bytes()

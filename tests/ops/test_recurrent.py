@@ -279,8 +279,8 @@ def test_merged_lstm_outputs_are_litert_s_separate_ones_side_by_side(rng, dtype)
 
 
 def test_litert_gives_equal_items_unequal_merged_lstm_outputs(rng):
-    """The fault behind tests/wrong_expectations.txt. Each state fills one 64-byte block of LiteRT's
-    arena, so the second item's stray state is the next tensor, and the overrun cannot crash."""
+    """LiteRT steps its state by the merged width. Each state fills one 64-byte block of its arena,
+    so the second item's stray state is the next tensor, and the overrun cannot crash."""
     lstm = Lstm(2, 5, 8, 8, coupled=False, peeps=False, projects=False, normalizes=False)
     twins = np.repeat(signal(rng, 1, 4, 5), 2, axis=0)
     apart, merged = apart_and_merged(rng, "float32", lstm, twins)

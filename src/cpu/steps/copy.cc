@@ -74,8 +74,7 @@ class ChannelCopy final : public Step {
 // Any other copy, between dense values and all at once.
 class WholeCopy final : public Step {
  public:
-  // It runs once, so it is compiled for size.
-  [[gnu::cold]] WholeCopy(const StepSource& source, const std::vector<bool>& in_place)
+  WholeCopy(const StepSource& source, const std::vector<bool>& in_place)
       : output_(source.node.output()) {
     const ir::Value& output = source.output();
     const size_t element = type_bytes(output.type);

@@ -20,8 +20,7 @@ PanelLayout layout_of(const StepSource& source) {
 
 class MatMul final : public Step {
  public:
-  // It runs once, so it is compiled for size.
-  [[gnu::cold]] explicit MatMul(const StepSource& source)
+  explicit MatMul(const StepSource& source)
       : lhs_(source.node.inputs[0]),
         rhs_(source.node.inputs[1]),
         output_(source.node.output()),
