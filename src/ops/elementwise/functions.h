@@ -2,6 +2,7 @@
 
 // The arithmetic that elementwise operators and reductions share. Integers wrap around.
 
+#include <cmath>
 #include <type_traits>
 
 namespace twite::ops {
@@ -37,18 +38,18 @@ struct Multiply {
   }
 };
 
-// If either value is NaN, these two give the second.
+// If either value is NaN, these two give NaN.
 struct Maximum {
   template <class T>
   T operator()(T a, T b) const {
-    return a > b ? a : b;
+    return a > b || std::isnan(a) ? a : b;
   }
 };
 
 struct Minimum {
   template <class T>
   T operator()(T a, T b) const {
-    return a < b ? a : b;
+    return a < b || std::isnan(a) ? a : b;
   }
 };
 

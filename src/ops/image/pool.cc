@@ -8,6 +8,7 @@
 #include "ops/bounded_vector.h"
 #include "ops/custom_options.h"
 #include "ops/dispatch.h"
+#include "ops/elementwise/functions.h"
 #include "ops/elementwise/fused.h"
 #include "ops/image/kernels.h"
 #include "ops/quantization.h"
@@ -145,10 +146,8 @@ class MaxPool : public Pool {
   Status eval(const Node& node) override {
     const Tensor input = node.input(0);
     if (input.type() == kTfLiteFloat32) {
-      pool_floats(
-          node, -std::numeric_limits<float>::infinity(),
-          [](float best, float x) { return std::max(best, x); },
-          [](float best, float /*count*/) { return best; });
+      pool_floats(node, -std::numeric_limits<float>::infinity(), Maximum{},
+                  [](float best, float /*count*/) { return best; });
     }
     for_type<int8_t, uint8_t, int16_t>(input.type(), [&]<class T>() {
       const auto ceiling = static_cast<T>(rounding_.max);
@@ -193,7 +192,7 @@ class MaxPoolingWithArgmax : public Pool {
               node.input(0).data<float>() + (area.corner + y * columns_.input + x) * channels_;
           const int64_t tap = (area.first_row + y) * columns_.taps + area.first_column + x;
           for (int64_t c = 0; c < channels_; ++c) {
-            if (y + x > 0 && !(pixel[c] > maxima[c])) continue;
+            if (y + x > 0 && (pixel[c] <= maxima[c] || std::isnan(maxima[c]))) continue;
             maxima[c] = pixel[c];
             taps[c] = static_cast<float>(tap) + 0.1F;
           }

@@ -44,9 +44,9 @@ T combine(Function function, T a, T b) {
     case TfLiteReduceWindowFunctionMul:
       return Multiply{}(a, b);
     case TfLiteReduceWindowFunctionMin:
-      return std::min(a, b);
+      return Minimum{}(a, b);
     case TfLiteReduceWindowFunctionMax:
-      return std::max(a, b);
+      return Maximum{}(a, b);
     case TfLiteReduceWindowFunctionAll:
       return a != 0 && b != 0 ? 1 : 0;
     default:

@@ -1,9 +1,8 @@
 #include "ops/indexing/combine.h"
 
-#include <algorithm>
-
 #include "base/float16.h"
 #include "ops/dispatch.h"
+#include "ops/elementwise/functions.h"
 
 namespace twite::ops {
 namespace {
@@ -13,8 +12,8 @@ T combine(T old, T update) {
   // Unsigned and at least as wide as an int, so that integers cannot overflow.
   using Wide = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
   if (How == Combination::kReplace) return update;
-  if (How == Combination::kMaximum) return std::max(old, update);
-  if (How == Combination::kMinimum) return std::min(old, update);
+  if (How == Combination::kMaximum) return Maximum{}(old, update);
+  if (How == Combination::kMinimum) return Minimum{}(old, update);
   const auto a = static_cast<Wide>(old);
   const auto b = static_cast<Wide>(update);
   return static_cast<T>(How == Combination::kAdd ? a + b : a * b);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "ops/conversion/convert.h"
 #include "ops/dispatch.h"
@@ -37,10 +36,8 @@ T identity_of(Fold fold, TfLiteType stored, float largest) {
 
 }  // namespace
 
-void start_fold(Fold fold, TfLiteType computed, TfLiteType stored, bool may_stay_empty,
+void start_fold(Fold fold, TfLiteType computed, TfLiteType stored, float largest,
                 void* accumulators, int64_t count) {
-  using Limits = std::numeric_limits<float>;
-  const float largest = may_stay_empty ? Limits::max() : Limits::infinity();
   for_type<float, int32_t, int64_t>(computed, [&]<class T>() {
     std::fill_n(static_cast<T*>(accumulators), count, identity_of<T>(fold, stored, largest));
   });

@@ -14,12 +14,11 @@ enum class Fold : uint8_t { kSum, kProduct, kMaximum, kMinimum };
 inline constexpr TypeSet kAccumulatorTypes = {kTfLiteFloat32, kTfLiteInt32, kTfLiteInt64};
 
 // Sets `count` accumulators of type `computed` to the result of folding no values of type `stored`.
-// If one `may_stay_empty`, a maximum or minimum starts from the finite end of the floats, which is
-// what TensorFlow Lite gives for no values.
-void start_fold(Fold fold, TfLiteType computed, TfLiteType stored, bool may_stay_empty,
+// A maximum of floats starts from `-largest`, and a minimum from `largest`.
+void start_fold(Fold fold, TfLiteType computed, TfLiteType stored, float largest,
                 void* accumulators, int64_t count);
 
-// Folds `count` values each into its own accumulator. A maximum or minimum ignores NaN.
+// Folds `count` values each into its own accumulator. A maximum or minimum keeps NaN.
 void fold_each(Fold fold, TfLiteType type, const void* values, int64_t count, void* accumulators);
 
 // Folds `count` values into one accumulator, in an order that is the same on every machine.

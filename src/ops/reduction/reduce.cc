@@ -1,5 +1,7 @@
 #include "ops/reduction/reduce.h"
 
+#include <cmath>
+
 #include "ops/conversion/codec.h"
 #include "ops/elementwise/broadcast.h"
 #include "ops/linear/scratch.h"
@@ -56,7 +58,7 @@ class Reducer final : public Reduce {
         codec_.computed == output.type()
             ? output.bytes()
             : scratch_.reserve<std::byte>(output.size() * type_bytes(codec_.computed));
-    start_fold(fold_, codec_.computed, output.type(), count() == 0, results, output.size());
+    start_fold(fold_, codec_.computed, output.type(), INFINITY, results, output.size());
     accumulate(node.input(0), results);
     if (sums_levels_) {
       round_sums(reinterpret_cast<const int64_t*>(results), output);

@@ -1,5 +1,7 @@
 // SEGMENT_SUM and the UNSORTED_SEGMENT_ operators.
 
+#include <limits>
+
 #include "ops/operator.h"
 #include "ops/reduction/fold.h"
 
@@ -43,8 +45,9 @@ class Segment final : public Kernel {
     const Tensor ids = node.input(1);
     const Tensor output = node.output();
     const size_t row_bytes = row_length_ * type_bytes(output.type());
-    start_fold(fold_, output.type(), output.type(), /*may_stay_empty=*/true, output.bytes(),
-               output.size());
+    // TensorFlow defines the maximum of an empty segment as the lowest finite value.
+    start_fold(fold_, output.type(), output.type(), std::numeric_limits<float>::max(),
+               output.bytes(), output.size());
     for (int64_t row = 0, rows = ids.size(); row < rows; ++row) {
       const int64_t id = ids.index_at(row);
       if (id < 0) continue;
