@@ -50,7 +50,8 @@ def unpack(case: Path, folder: Path) -> Path:
 
 def bench(build: Path, model: Path, *options: str | Path) -> Report:
     command: list[str | Path] = [build / "twite", "bench", model, "--json", *options]
-    environment = os.environ | NO_DRIVER_CACHE
+    # A real GPU is still preferred, and the table names the device.
+    environment = {"TWITE_GPU_SOFTWARE": "1"} | os.environ | NO_DRIVER_CACHE
     done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
     if done.returncode != 0:
         is_dynamic = "only supports static-sized tensors" in done.stderr

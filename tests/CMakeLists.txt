@@ -28,6 +28,11 @@ add_dependencies(gpu_test twite_gpu_plugin)
 set_source_files_properties(gpu/delegate_test.cc PROPERTIES
   COMPILE_DEFINITIONS PLUGIN_PATH="$<TARGET_FILE:twite_gpu_plugin>")
 
+add_library(plain_egl MODULE gpu/plain_egl.c)
+target_include_directories(plain_egl SYSTEM PRIVATE ${TWITE_EGL_INCLUDE} ${TWITE_GLES_INCLUDE})
+target_link_libraries(plain_egl PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(plain_egl PROPERTIES C_VISIBILITY_PRESET default)
+
 # It replaces malloc, as the sanitizers do.
 if(NOT TWITE_SANITIZERS)
   add_executable(faults_test faults/allocation_test.cc faults/failing_heap.cc)

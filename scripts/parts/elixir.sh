@@ -11,7 +11,7 @@ test_elixir() {
   need_system "${ELIXIR_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
   need_python "${TEST_MODULES[@]}"
   compile release twite_nif recording_plugin delegate_plugin
-  in_package step mix test --seed 1 --warnings-as-errors
+  in_package step env TWITE_GPU_SOFTWARE=1 mix test --seed 1 --warnings-as-errors
 }
 
 lint_elixir() {

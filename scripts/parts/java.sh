@@ -72,7 +72,7 @@ test_java() {
   compile release delegate_plugin
   step env PYTHONPATH=tests python3 tests/java/models.py "$java_build/models"
   local log=$java_build/tests.log
-  step java -Xcheck:jni -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \
+  step env TWITE_GPU_SOFTWARE=1 java -Xcheck:jni -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \
     -cp "$JARS:$JUNIT:$java_build/tests" org.junit.platform.console.ConsoleLauncher \
     --scan-class-path "$java_build/tests" --fail-if-no-tests --disable-banner \
     --disable-ansi-colors 2>&1 | tee "$log"

@@ -22,20 +22,20 @@ class Delegate : public TfLiteDelegate {
   Handles& handles() { return handles_; }
   GpuStatistics statistics() const;
 
-  // The first graph chooses the back end: the first on which it can be built.
+  // The first graph chooses the device: the first on which it can be built, real GPUs first.
   Result<std::unique_ptr<Executable>> build(const ir::Graph& graph);
   Result<TfLiteBufferHandle> create_buffer(size_t bytes);
 
  private:
-  Result<std::unique_ptr<Executable>> build_on(GpuBackend backend, const ir::Graph& graph);
+  Result<std::unique_ptr<Executable>> build_on(Device& device, const ir::Graph& graph);
 
   ClaimPolicy policy_;
   Result<Settings> settings_;
   Handles handles_;
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;  // Held for a whole build, so a forked child must not wait for it.
   Device* device_ = nullptr;
-  GpuStatistics statistics_;
+  GpuStatistics statistics_;  // Under `process_mutex`.
 };
 
 }  // namespace twite::gpu

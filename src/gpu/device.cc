@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "gpu/driver.h"
 #include "gpu/opencl/device.h"
 #include "gpu/opengl/device.h"
 #include "twite/signal_handlers.h"
@@ -12,6 +13,7 @@
 namespace twite::gpu {
 
 Result<Device*> Device::shared(GpuBackend backend) {
+  TWITE_TRY(claim_drivers());
   static std::mutex mutex;
   static std::array<Device*, 3> devices{};
   const std::lock_guard lock(mutex);

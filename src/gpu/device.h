@@ -43,13 +43,16 @@ struct DeviceInfo {
   int max_group_size = 1;
   // About how many threads keep the device busy.
   int64_t parallelism = 1;
+  // For one kernel. OpenGL ES promises four, and OpenCL's 1,024 bytes of arguments hold far more.
+  int max_buffers = 16;
+  bool is_software = false;
 };
 
 // One context and one queue. All members but `info` need the lock, which is recursive.
 class Device {
  public:
-  // The process's device for a back end. Once opened it stays, because drivers do not survive
-  // being torn down at exit.
+  // The process's device for a back end, which is a software one only if there is no other. Once
+  // opened it stays, because drivers do not survive being torn down at exit.
   static Result<Device*> shared(GpuBackend backend);
 
   virtual ~Device() = default;

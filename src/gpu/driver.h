@@ -4,16 +4,24 @@
 
 #include <dlfcn.h>
 
+#include <string_view>
+
 #include "base/status.h"
 
 namespace twite::gpu {
 
 // The library is never unloaded: drivers keep threads running.
-inline Result<void*> open_driver(const char* name) {
-  void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  TWITE_REQUIRE(library != nullptr, "the driver cannot be loaded: {}", dlerror());
-  return library;
-}
+Result<void*> open_driver(const char* name);
+
+// A forked child has the drivers' locks, in whatever state, but not their threads, so any call
+// into one may hang. This comes before each use of a device, and fails in such a child.
+Status claim_drivers();
+// Whether this is such a child. It leaves the drivers' objects unreleased.
+bool drivers_are_inherited();
+
+// Whether a device of this name computes on the CPU. Layers such as Zink, ANGLE and virgl include
+// the name of what is beneath them.
+bool names_software_renderer(std::string_view name);
 
 // Fills in a table of functions, and remembers one that is missing.
 class FunctionLoader {

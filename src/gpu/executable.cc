@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "gpu/driver.h"
 #include "gpu/tuner.h"
 
 namespace twite::gpu {
@@ -36,6 +37,7 @@ Result<std::unique_ptr<Executable>> Executable::build(Device& device, Plan plan,
 
 // One lock for all, since taking it may switch contexts.
 Executable::~Executable() {
+  if (drivers_are_inherited()) return;
   const std::lock_guard lock(device_);
   kernels_.clear();
   buffers_.clear();
@@ -89,6 +91,7 @@ Status Executable::store(std::vector<uint8_t> tilings, const CacheFile& file) {
 
 Status Executable::run(std::span<const Place> inputs, std::span<const Place> outputs,
                        tflite::Profiler* profiler, int subgraph_index) {
+  TWITE_TRY(claim_drivers());
   const std::lock_guard lock(device_);
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Edge& edge = plan_.inputs[i];

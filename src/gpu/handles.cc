@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "base/fork.h"
+#include "gpu/driver.h"
+
 namespace twite::gpu {
 
 Result<TfLiteBufferHandle> Handles::create(Device& device, size_t bytes) {
@@ -17,8 +20,9 @@ Result<TfLiteBufferHandle> Handles::share(TfLiteBufferHandle handle) {
 }
 
 void Handles::release(TfLiteBufferHandle handle) {
-  const std::lock_guard lock(mutex_);
-  entries_.erase(handle);
+  std::unique_lock lock(process_mutex());
+  const auto released = entries_.extract(handle);
+  lock.unlock();  // Destroying the buffer waits for its device.
 }
 
 Result<std::shared_ptr<Buffer>> Handles::find(TfLiteBufferHandle handle, size_t bytes) const {
@@ -28,6 +32,7 @@ Result<std::shared_ptr<Buffer>> Handles::find(TfLiteBufferHandle handle, size_t 
 
 template <class Queue>
 Status Handles::transfer(TfLiteBufferHandle handle, const TfLiteTensor& tensor, Queue queue) const {
+  TWITE_TRY(claim_drivers());
   TWITE_ASSIGN(const Entry entry, entry_of(handle, tensor.bytes));
   if (tensor.bytes == 0) return {};
   TWITE_REQUIRE(tensor.data.data != nullptr, "the tensor '{}' has no memory", tensor.name);
@@ -49,13 +54,13 @@ Status Handles::download(TfLiteBufferHandle handle, TfLiteTensor& to) const {
 }
 
 TfLiteBufferHandle Handles::add(Entry entry) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(process_mutex());
   entries_.emplace(next_, std::move(entry));
   return next_++;
 }
 
 Result<Handles::Entry> Handles::entry_of(TfLiteBufferHandle handle, size_t bytes) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(process_mutex());
   const auto found = entries_.find(handle);
   TWITE_REQUIRE(found != entries_.end(), "{} is no buffer handle of this GPU delegate", handle);
   TWITE_REQUIRE(bytes <= found->second.bytes, "GPU buffer {} has {} bytes, but its tensor has {}",

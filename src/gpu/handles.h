@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <unordered_map>
 
 #include "gpu/device.h"
@@ -34,7 +33,7 @@ class Handles {
   template <class Queue>
   Status transfer(TfLiteBufferHandle handle, const TfLiteTensor& tensor, Queue queue) const;
 
-  mutable std::mutex mutex_;
+  // Under `process_mutex`, so that a forked child can still release its handles.
   std::unordered_map<TfLiteBufferHandle, Entry> entries_;
   TfLiteBufferHandle next_ = 0;
 };

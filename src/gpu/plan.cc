@@ -27,7 +27,7 @@ Generator generator_of(const ir::Node& node) {
 
 bool has_kernel(const ir::Node& node) { return generator_of(node) != nullptr; }
 
-Plan make_plan(const ir::Graph& graph, const Settings& settings) {
+Plan make_plan(const ir::Graph& graph, const Settings& settings, int max_buffers) {
   PlanBuilder builder(graph, settings);
   std::vector<bool> is_read(graph.value_count());
   for (const ir::NodeId id : graph.order()) {
@@ -36,7 +36,7 @@ Plan make_plan(const ir::Graph& graph, const Settings& settings) {
   for (ir::ValueId id = 0; id < graph.value_count(); ++id) {
     if (is_read[id] && !graph.producer(id) && !graph[id].constant) add_input(builder, id);
   }
-  for (const Chain& chain : fuse(graph)) generator_of (*chain.front())(builder, chain);
+  for (const Chain& chain : fuse(graph, max_buffers)) generator_of (*chain.front())(builder, chain);
   for (ir::ValueId id = 0; id < graph.value_count(); ++id) {
     if (graph[id].is_external && graph.producer(id)) add_output(builder, id);
   }

@@ -33,7 +33,7 @@ struct Plan {
 bool has_kernel(const ir::Node& node);
 
 // The graph has only nodes that `claim_nodes` accepts, and the precision is one that the device
-// has.
-Plan make_plan(const ir::Graph& graph, const Settings& settings);
+// has. No kernel binds more than `max_buffers`, which is at least four.
+Plan make_plan(const ir::Graph& graph, const Settings& settings, int max_buffers);
 
 }  // namespace twite::gpu

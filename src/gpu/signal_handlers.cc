@@ -2,7 +2,8 @@
 
 #include <array>
 #include <csignal>
-#include <mutex>
+
+#include "base/fork.h"
 
 namespace twite {
 namespace {
@@ -11,7 +12,6 @@ constexpr int kStandardSignals = 32;
 
 // As the first of the guards that overlap found them.
 struct KeptHandlers {
-  std::mutex mutex;
   int guards = 0;
   std::array<struct sigaction, kStandardSignals> actions{};
 } kept_handlers;
@@ -19,7 +19,7 @@ struct KeptHandlers {
 }  // namespace
 
 KeepSignalHandlers::KeepSignalHandlers() {
-  const std::lock_guard lock(kept_handlers.mutex);
+  const std::lock_guard lock(process_mutex());
   if (kept_handlers.guards++ > 0) return;
   for (int signal = 1; signal < kStandardSignals; ++signal) {
     sigaction(signal, nullptr, &kept_handlers.actions[signal]);
@@ -27,7 +27,7 @@ KeepSignalHandlers::KeepSignalHandlers() {
 }
 
 KeepSignalHandlers::~KeepSignalHandlers() {
-  const std::lock_guard lock(kept_handlers.mutex);
+  const std::lock_guard lock(process_mutex());
   --kept_handlers.guards;
   for (int signal = 1; signal < kStandardSignals; ++signal) {
     const struct sigaction& kept = kept_handlers.actions[signal];

@@ -5,12 +5,15 @@
 #include <glob.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+
 #include "twite/gpu_acceleration_config.h"
 
 namespace twite::testing {
 
-// It opens no driver, so a test may still hide one.
+// It opens no driver, so a test may still hide one. A software one will do for checking answers.
 inline bool has_driver(GpuBackend backend) {
+  setenv("TWITE_GPU_SOFTWARE", "1", /*overwrite=*/0);
   const bool is_opencl = backend == GpuBackend::kOpenCl;
   const char* vendors =
       is_opencl ? "/etc/OpenCL/vendors/*.icd" : "/usr/share/glvnd/egl_vendor.d/*.json";

@@ -110,7 +110,7 @@ TEST_F(OnAFakeDevice, ACacheEntryGainsProgramsOnceTheDriverOffersThem) {
   EXPECT_EQ(programs_compiled(FakeDevice()), 0);
 }
 
-TEST(Plans, NoKernelBindsMoreThanEightBuffers) {
+TEST(Plans, FuseAsFarAsTheDriversBuffersAllow) {
   ir::Graph graph;
   const auto bytes = [&] {
     return graph.add_value({.type = kTfLiteInt8, .shape = {2, 4}, .quantization = {1, 0}});
@@ -127,11 +127,13 @@ TEST(Plans, NoKernelBindsMoreThanEightBuffers) {
     graph.add_node({ir::Binary{ir::Binary::Kind::kAdd}, {value, bytes()}, {sum}});
     value = sum;
   }
-  size_t most = 0;
-  for (const Kernel& kernel : make_plan(graph, {.compact_weights = true}).kernels) {
-    most = std::max(most, kernel.bindings.size());
+  for (const int allowed : {4, 5, 6, 7, 16}) {
+    size_t most = 0;
+    for (const Kernel& kernel : make_plan(graph, {.compact_weights = true}, allowed).kernels) {
+      most = std::max(most, kernel.bindings.size());
+    }
+    EXPECT_EQ(most, std::min(allowed, 7));
   }
-  EXPECT_EQ(most, 8);
 }
 
 }  // namespace

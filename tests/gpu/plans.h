@@ -35,7 +35,7 @@ inline Plan plan_for(ir::Primitive op, const Shape& from, const Shape& to,
   const ir::ValueId input = graph.add_value({.shape = from, .is_external = true});
   const ir::ValueId output = graph.add_value({.type = type, .shape = to, .is_external = true});
   graph.add_node({std::move(op), {input}, {output}});
-  return make_plan(graph, {});
+  return make_plan(graph, {}, 8);
 }
 
 }  // namespace twite::gpu

@@ -3,6 +3,7 @@
 import ctypes as c
 import functools
 import itertools
+import os
 from contextlib import contextmanager
 from ctypes.util import find_library
 from pathlib import Path
@@ -30,6 +31,7 @@ def _has_driver(backend):
 
 def need_driver(backend):
     """Skips the test where none is installed. One that is installed must work."""
+    os.environ["TWITE_GPU_SOFTWARE"] = "1"  # A software one will do for checking answers.
     if not _has_driver(backend):
         pytest.skip(f"no {backend} driver is installed")
 

@@ -29,6 +29,16 @@ void Epilogue::combine(const char* operation, std::span<const float> channels) {
   assign(format("value {} {}(slice)", operation, bind(builder_.add_channels(channels))));
 }
 
+void Epilogue::combine(const char* first_operation, std::span<const float> first,
+                       const char* second_operation, std::span<const float> second) {
+  std::vector<float> both(first.begin(), first.end());
+  both.resize(round_up(std::ssize(first), kLanes));
+  both.insert(both.end(), second.begin(), second.end());
+  const std::string load = bind(builder_.add_channels(both));
+  assign(format("value {} {}(slice)", first_operation, load));
+  assign(format("value {} {}(p.slices + slice)", second_operation, load));
+}
+
 // The order of the operands lets a NaN pass a clamp, and turns it into the lowest level.
 void Epilogue::finish(const ir::Node& node) {
   if (!builder_[node.output()].is_bytes()) {

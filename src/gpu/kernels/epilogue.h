@@ -18,6 +18,9 @@ class Epilogue {
   // `operation` is "+" or "*". The second takes a number for each channel.
   void combine(const char* operation, float number);
   void combine(const char* operation, std::span<const float> channels);
+  // Two of those from one buffer, since a driver may allow a kernel only four.
+  void combine(const char* first_operation, std::span<const float> first,
+               const char* second_operation, std::span<const float> second);
 
   // Clamps a float result. One in bytes is in units of its scale by now, and is also rounded.
   void finish(const ir::Node& node);

@@ -208,11 +208,13 @@ void complete_filtering(PlanBuilder& builder, Kernel& kernel, const Chain& chain
   }
   Epilogue epilogue(builder, kernel);
   if (input.is_bytes()) {
-    epilogue.combine("+",
-                     std::vector<float>(filter.integer_bias.begin(), filter.integer_bias.end()));
+    const std::vector<float> bias(filter.integer_bias.begin(), filter.integer_bias.end());
+    epilogue.combine("+", bias, "*", scales);
+  } else if (!scales.empty()) {
+    epilogue.combine("*", scales, "+", filter.real_bias);
+  } else {
+    epilogue.combine("+", filter.real_bias);
   }
-  if (!scales.empty()) epilogue.combine("*", scales);
-  if (!input.is_bytes()) epilogue.combine("+", filter.real_bias);
   epilogue.finish(node);
   epilogue.complete(chain);
 }

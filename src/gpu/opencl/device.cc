@@ -17,7 +17,7 @@ template <class Base, class Handle>
 struct Owned : Base {
   Owned(Handle handle, cl_int (*release)(Handle)) : handle(handle), release(release) {}
   ~Owned() override {
-    if (handle != nullptr) release(handle);
+    if (handle != nullptr && !drivers_are_inherited()) release(handle);
   }
 
   Handle handle;
@@ -50,19 +50,6 @@ std::string text_from(Query query) {
   return text;
 }
 
-Result<cl_device_id> choose_device(const Api& cl) {
-  std::array<cl_platform_id, 16> platforms{};
-  cl_uint count = 0;
-  if (cl.clGetPlatformIDs(platforms.size(), platforms.data(), &count) != CL_SUCCESS) count = 0;
-  for (const cl_device_type type : {cl_device_type{CL_DEVICE_TYPE_GPU}, {CL_DEVICE_TYPE_ALL}}) {
-    for (size_t i = 0; i < std::min<size_t>(count, platforms.size()); ++i) {
-      cl_device_id device = nullptr;
-      if (cl.clGetDeviceIDs(platforms[i], type, 1, &device, nullptr) == CL_SUCCESS) return device;
-    }
-  }
-  return invalid("no driver offers a device");
-}
-
 DeviceInfo describe(const Api& cl, cl_device_id device) {
   const auto text = [&](cl_device_info name) {
     return text_from([&](size_t capacity, void* to, size_t* size) {
@@ -82,7 +69,28 @@ DeviceInfo describe(const Api& cl, cl_device_id device) {
       .max_buffer_bytes = number(CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong{}),
       .max_group_size = static_cast<int>(number(CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t{})),
       .parallelism = number(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint{}) * (is_cpu ? 32 : 256),
+      .is_software = is_cpu || names_software_renderer(text(CL_DEVICE_NAME)),
   };
+}
+
+Result<cl_device_id> choose_device(const Api& cl) {
+  std::array<cl_platform_id, 16> platforms{};
+  cl_uint count = 0;
+  if (cl.clGetPlatformIDs(platforms.size(), platforms.data(), &count) != CL_SUCCESS) count = 0;
+  cl_device_id software = nullptr;
+  for (const cl_device_type type : {cl_device_type{CL_DEVICE_TYPE_GPU}, {CL_DEVICE_TYPE_ALL}}) {
+    for (size_t i = 0; i < std::min<size_t>(count, platforms.size()); ++i) {
+      std::array<cl_device_id, 16> devices{};
+      cl.clGetDeviceIDs(platforms[i], type, devices.size(), devices.data(), nullptr);
+      for (cl_device_id device : devices) {
+        if (device == nullptr) break;
+        if (!describe(cl, device).is_software) return device;
+        if (software == nullptr) software = device;
+      }
+    }
+  }
+  TWITE_REQUIRE(software != nullptr, "no driver offers a device");
+  return software;
 }
 
 class ClDevice final : public Device {

@@ -4,13 +4,17 @@
 #include <EGL/egl.h>
 #include <GLES3/gl31.h>
 
+#include <optional>
+
 #include "gpu/driver.h"
+#include "gpu/opengl/glx.h"
 
 // clang-format off
 #define TWITE_EGL_FUNCTIONS(X)                                                                  \
-  X(eglBindAPI) X(eglChooseConfig) X(eglCreateContext) X(eglGetCurrentContext)                  \
-  X(eglGetCurrentDisplay) X(eglGetCurrentSurface) X(eglGetPlatformDisplay) X(eglGetProcAddress) \
-  X(eglInitialize) X(eglMakeCurrent) X(eglQueryAPI)
+  X(eglBindAPI) X(eglChooseConfig) X(eglCreateContext) X(eglCreatePbufferSurface)               \
+  X(eglDestroyContext) X(eglDestroySurface) X(eglGetCurrentContext) X(eglGetCurrentDisplay)     \
+  X(eglGetCurrentSurface) X(eglGetDisplay) X(eglGetProcAddress) X(eglInitialize)                \
+  X(eglMakeCurrent) X(eglQueryAPI) X(eglQueryString)
 
 #define TWITE_GL_FUNCTIONS(X)                                                                   \
   X(glAttachShader) X(glBindBuffer) X(glBindBufferBase) X(glBufferData) X(glBufferSubData)      \
@@ -24,9 +28,10 @@
 
 namespace twite::gpu::opengl {
 
-// An OpenGL ES 3.1 context without a surface, and its functions. It lasts as long as the process.
+// An OpenGL ES 3.1 context without a window, and its functions. It lasts as long as the process.
 class Context {
  public:
+  // On the first GPU, or else on the first software renderer.
   static Result<Context> open();
 
   // Makes it current on this thread, which no other may have done. `leave` restores whatever the
@@ -46,14 +51,17 @@ class Context {
     EGLSurface draw;
     EGLSurface read;
     EGLContext context;
+    std::optional<SuspendedGlx> glx;
   };
 
   Status load_functions();
-  bool create_on_any_display();
-  bool create_on(EGLenum platform, void* native_display);
+  std::optional<Context> on_best_display() const;
+  bool create_on(EGLDisplay display);
+  void destroy();
 
   Egl egl_;
   EGLDisplay display_ = EGL_NO_DISPLAY;
+  EGLSurface surface_ = EGL_NO_SURFACE;  // Only for a driver that insists on one.
   EGLContext context_ = EGL_NO_CONTEXT;
   Current previous_{};
 };

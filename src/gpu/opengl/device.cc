@@ -31,7 +31,10 @@ DeviceInfo describe(const Context& gl) {
           .driver = text(GL_VERSION),
           .max_buffer_bytes = number(GL_MAX_SHADER_STORAGE_BLOCK_SIZE),
           .max_group_size = static_cast<int>(number(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS)),
-          .parallelism = kAssumedParallelism};
+          .parallelism = kAssumedParallelism,
+          .max_buffers = static_cast<int>(std::min(number(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
+                                                   number(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS))),
+          .is_software = names_software_renderer(text(GL_RENDERER))};
 }
 
 std::string log_of(GLuint object, PFNGLGETSHADERINFOLOGPROC get_log) {
@@ -154,6 +157,7 @@ class GlDevice final : public Device {
   struct GlBuffer final : Buffer {
     explicit GlBuffer(GlDevice& device) : device(device) { device.gl_.glGenBuffers(1, &name); }
     ~GlBuffer() override {
+      if (drivers_are_inherited()) return;
       const std::lock_guard lock(device);
       if (device.is_current_) device.gl_.glDeleteBuffers(1, &name);
     }
@@ -179,6 +183,7 @@ class GlDevice final : public Device {
       device.gl_.glProgramParameteri(name, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
     }
     ~GlProgram() override {
+      if (drivers_are_inherited()) return;
       const std::lock_guard lock(device);
       if (device.is_current_) device.gl_.glDeleteProgram(name);
     }

@@ -4,7 +4,7 @@
 
 namespace twite::gpu::opengl {
 
-// The first device that offers OpenGL ES 3.1.
+// The first GPU that offers OpenGL ES 3.1, or else the first software renderer that does.
 Result<std::unique_ptr<Device>> open_device();
 
 }  // namespace twite::gpu::opengl

@@ -242,6 +242,18 @@ class NativeDelegateTest {
     Map<String, String> noDrivers =
         Map.of("OCL_ICD_VENDORS", "/nonexistent", "__EGL_VENDOR_LIBRARY_DIRS", "/nonexistent");
     assertEquals("", runMain(WithoutDrivers.class, noDrivers));
+    assertEquals("", runMain(WithoutSoftware.class, Map.of("TWITE_GPU_SOFTWARE", "0")));
+  }
+
+  /** This machine may have a real GPU or not. */
+  static final class WithoutSoftware {
+    public static void main(String[] arguments) {
+      if (new CompatibilityList().isDelegateSupportedOnThisDevice()) {
+        open("chain", new GpuDelegate()).close();
+      } else {
+        assertRefused("software driver", () -> open("chain", new GpuDelegate()));
+      }
+    }
   }
 
   static final class WithoutDrivers {

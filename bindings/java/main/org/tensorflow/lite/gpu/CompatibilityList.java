@@ -12,7 +12,7 @@ public class CompatibilityList implements Closeable {
     NativeLibrary.load();
   }
 
-  /** A software driver counts, although it is slower than the CPU delegate. */
+  /** A software driver counts only if the environment has {@code TWITE_GPU_SOFTWARE=1}. */
   public boolean isDelegateSupportedOnThisDevice() {
     if (isClosed) {
       throw new IllegalStateException("The compatibility list has been closed.");

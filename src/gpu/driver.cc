@@ -1,0 +1,51 @@
+#include "gpu/driver.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cctype>
+#include <string>
+
+#include "base/fork.h"
+
+namespace twite::gpu {
+namespace {
+
+constexpr int kNoProcess = -1;
+
+// The `fork_count` of the process that first turned to a driver.
+constinit std::atomic<int> driver_owner = kNoProcess;
+
+}  // namespace
+
+Result<void*> open_driver(const char* name) {
+  void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  TWITE_REQUIRE(library != nullptr, "the driver cannot be loaded: {}", dlerror());
+  return library;
+}
+
+Status claim_drivers() {
+  int unclaimed = kNoProcess;
+  driver_owner.compare_exchange_strong(unclaimed, fork_count());
+  TWITE_REQUIRE(!drivers_are_inherited(),
+                "The GPU cannot be used here: this process was forked from one that had turned to "
+                "a GPU driver, and drivers do not survive a fork. Fork before the first use of the "
+                "GPU, or start a new process, as Python's 'spawn' method does.");
+  return {};
+}
+
+bool drivers_are_inherited() {
+  const int owner = driver_owner;
+  return owner != kNoProcess && owner != fork_count();
+}
+
+bool names_software_renderer(std::string_view name) {
+  constexpr std::string_view kRenderers[] = {"llvmpipe", "lavapipe",    "softpipe",    "swrast",
+                                             "software", "swiftshader", "basic render"};
+  std::string lower(name);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower.starts_with("swr ") || std::ranges::any_of(kRenderers, [&](std::string_view known) {
+           return lower.find(known) != std::string::npos;
+         });
+}
+
+}  // namespace twite::gpu
