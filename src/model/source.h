@@ -119,6 +119,9 @@ Result<Malloced<void>> read_options(const tflite::Operator& op, TfLiteBuiltinOpe
 Result<std::vector<SignatureDescription>> read_signatures(
     const tflite::Model& model, const std::vector<SubgraphDescription>& subgraphs);
 
+// Whether nodes of this builtin operator name a subgraph in their options.
+bool calls_subgraph(int code);
+
 // Checks the subgraph indices of control-flow operators: their range, recursion and depth.
 Status check_subgraph_calls(const ModelDescription& model, int max_depth);
 

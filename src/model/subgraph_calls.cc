@@ -68,6 +68,15 @@ Status measure(const ModelDescription& model, int index, int depth, int max_dept
 
 }  // namespace
 
+bool calls_subgraph(int code) {
+  return code == kTfLiteBuiltinIf || code == kTfLiteBuiltinWhile ||
+         code == kTfLiteBuiltinCallOnce || code == kTfLiteBuiltinStablehloWhile ||
+         code == kTfLiteBuiltinStablehloCase || code == kTfLiteBuiltinStablehloComposite ||
+         code == kTfLiteBuiltinStablehloScatter || code == kTfLiteBuiltinStablehloReduceWindow ||
+         code == kTfLiteBuiltinStablehloReduce || code == kTfLiteBuiltinStablehloSort ||
+         code == kTfLiteBuiltinReduceWindow || code == kTfLiteBuiltinCall;
+}
+
 Status check_subgraph_calls(const ModelDescription& model, int max_depth) {
   std::vector<int> heights(model.subgraphs.size(), kUnvisited);
   for (int index = 0; index < std::ssize(heights); ++index) {

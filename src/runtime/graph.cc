@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/source.h"
 #include "runtime/context.h"
-#include "tensorflow/lite/builtin_ops.h"
 #include "tensorflow/lite/interpreter.h"
 
 namespace twite {
@@ -15,13 +15,6 @@ namespace {
 constexpr int kSpareNesting = 36;
 
 thread_local int nesting = 0;
-
-// A body may change resource variables that the calling node does not name.
-bool is_control_flow(int code) {
-  return code == kTfLiteBuiltinIf || code == kTfLiteBuiltinWhile ||
-         code == kTfLiteBuiltinCallOnce || code == kTfLiteBuiltinStablehloWhile ||
-         code == kTfLiteBuiltinStablehloCase;
-}
 
 }  // namespace
 
@@ -60,7 +53,8 @@ void Graph::mark_inconsistent(const Status& flaw) {
 
 Result<int> Graph::add_node(NodeDefinition definition, const TfLiteRegistration& registration) {
   is_ready = false;
-  definition.has_side_effect = is_control_flow(registration.builtin_code);
+  // A callee may change variables that the calling node does not name.
+  definition.has_side_effect = calls_subgraph(registration.builtin_code);
   for (const Ints list : {definition.inputs, definition.outputs}) {
     for_each_tensor(list, [&](int index) {
       TfLiteTensor& tensor = tensors[index];
