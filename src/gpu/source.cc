@@ -22,6 +22,7 @@ typedef float4 vec4;
 #define choose(mask, a, b) select(b, a, mask)
 #define larger(a, b) choose(less(b, a), a, b)
 #define smaller(a, b) choose(less(a, b), a, b)
+#define is_nan(a) isnan(a)
 #define magnitude(a) fabs(a)
 #define round_even(a) rint(a)
 #define sync() barrier(CLK_LOCAL_MEM_FENCE)
@@ -61,6 +62,7 @@ vec4 from_bytes(uint a) { return vec4((uvec4(a) >> uvec4(0u, 8u, 16u, 24u)) & 25
 bvec4 are_unordered(vec4 a, vec4 b) {
   return greaterThan(max(floatBitsToUint(a) << 1, floatBitsToUint(b) << 1), uvec4(0xFF000000u));
 }
+#define is_nan(a) are_unordered(a, a)
 vec4 larger(vec4 a, vec4 b) { return mix(max(a, b), b, are_unordered(a, b)); }
 vec4 smaller(vec4 a, vec4 b) { return mix(min(a, b), b, are_unordered(a, b)); }
 #if TEAM > 1
@@ -76,6 +78,8 @@ constexpr const char* kCommonPrelude = R"(
 #endif
 #define ZERO splat(0.0f)
 #define plus(a, b) ((a) + (b))
+vec4 larger_or_nan(vec4 a, vec4 b) { return choose(is_nan(a), a, larger(a, b)); }
+vec4 smaller_or_nan(vec4 a, vec4 b) { return choose(is_nan(a), a, smaller(a, b)); }
 #define lanes_below(count) less(make4(0.0f, 1.0f, 2.0f, 3.0f), splat(to_float(count)))
 
 // The thread that is member `m` of this one's team.

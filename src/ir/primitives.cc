@@ -23,7 +23,7 @@ struct Namer {
   }
   const char* operator()(const Unary& unary) const {
     return pick(unary.kind, "convert", "abs", "negate", "sqrt", "rsqrt", "exp", "log", "logistic",
-                "tanh", "silu", "elu", "gelu", "gelu", "hard_swish");
+                "tanh", "silu", "elu", "gelu", "gelu", "hard_swish", "softplus");
   }
   const char* operator()(const Binary& binary) const {
     return pick(binary.kind, "add", "subtract", "multiply", "divide", "minimum", "maximum",

@@ -41,6 +41,9 @@ struct Conv {
   std::shared_ptr<const Filter> filter;
   ops::Window rows;
   ops::Window columns;
+  // Whether the result reaches a comparison or a rounding with no other product between. Equal
+  // windows must then give equal sums, as only direct sums do.
+  bool is_thresholded = false;
 
   // Each output pixel comes from the input pixel at its place. The tensors may then have any rank.
   bool is_pointwise() const {
@@ -107,6 +110,7 @@ struct Unary {
     kGelu,
     kGeluTanh,
     kHardSwish,
+    kSoftplus,
   };
   Kind kind;
 };

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "ir/lowerings.h"
+#include "ops/type_sets.h"
 
 namespace twite::ir {
 namespace {
@@ -151,6 +152,26 @@ Proposal recognize_silu(const Graph& graph, const Node& node) {
   });
 }
 
+bool is_all_ones(const Value& value) {
+  const auto* elements = reinterpret_cast<const float*>(value.constant);
+  return elements &&
+         std::all_of(elements, elements + value.shape.size(), [](float x) { return x == 1; });
+}
+
+// Converters write softplus as log(1 + exp(x)), whose exponential overflows from x = 88.8 on.
+Proposal recognize_softplus(const Graph& graph, const Node& node) {
+  const Node* add =
+      node.is<Unary>(kLog) ? produced_by<Binary>(graph, node.inputs[0], kAdd) : nullptr;
+  if (add == nullptr) return {};
+  return either_order(*add, [&](ValueId power, ValueId one) -> Proposal {
+    const Node* exp = produced_by<Unary>(graph, power, kExp);
+    if (exp == nullptr || graph[power].shape != graph[node.output()].shape ||
+        !is_all_ones(graph[one]))
+      return {};
+    return with_op(node, Unary{kSoftplus}, exp->inputs);
+  });
+}
+
 // The value of whose channels `value` is the mean, or kNone.
 ValueId mean_of(const Graph& graph, ValueId value) {
   const Node* sum = produced_by<AlongChannels>(graph, value, AlongChannels::Kind::kSum);
@@ -199,8 +220,36 @@ constexpr std::array kRules = {
     compose_lookups,
     tabulate_binary,
     recognize_silu,
+    recognize_softplus,
     recognize_layer_norm,
 };
+
+bool is_threshold(const Graph& graph, const Node& node) {
+  const Plain* plain = node.as<Plain>();
+  if (plain == nullptr) return node.is<AlongChannels>(AlongChannels::Kind::kArgMax);
+  const auto is_discrete = [&](ValueId id) {
+    return (ops::kBool | kIndexTypes).contains(graph[id].type) || graph[id].is_bytes();
+  };
+  return plain->instance->op().is_discontinuous ||
+         std::any_of(node.outputs.begin(), node.outputs.end(), is_discrete);
+}
+
+void mark_thresholded_convolutions(Graph& graph) {
+  std::vector<bool> is_thresholded(graph.value_count());
+  const std::vector<NodeId> order = graph.order();
+  for (auto id = order.rbegin(); id != order.rend(); ++id) {
+    const Node& node = graph.node(*id);
+    const bool feeds_threshold = std::any_of(node.outputs.begin(), node.outputs.end(),
+                                             [&](ValueId value) { return is_thresholded[value]; });
+    if (node.as<Conv>() && feeds_threshold) {
+      Conv conv = *node.as<Conv>();
+      conv.is_thresholded = true;
+      graph.replace(*id, with_op(node, conv, node.inputs));
+    } else if (feeds_threshold ? !node.as<MatMul>() : is_threshold(graph, node)) {
+      for (const ValueId input : node.inputs) is_thresholded[input] = true;
+    }
+  }
+}
 
 }  // namespace
 
@@ -211,6 +260,7 @@ void simplify(Graph& graph) {
       if (Proposal proposal = rule(graph, graph.node(id))) graph.replace(id, std::move(*proposal));
     }
   }
+  mark_thresholded_convolutions(graph);
 }
 
 }  // namespace twite::ir

@@ -85,9 +85,16 @@ struct Operator {
   // Inputs that may be sparse, and so hold fewer values than their shape says.
   Positions sparse_inputs;
   Behaviour behaviour = Behaviour::kPure;
+  // Whether a float result jumps, so that the last bit of an input can move it by a whole step.
+  bool is_discontinuous = false;
   // For users: further types, options and limits.
   const char* note = "";
 };
+
+constexpr Operator discontinuous(Operator op) {
+  op.is_discontinuous = true;
+  return op;
+}
 
 // The value of `Operator::create` for kernel class `K`, constructed from `Arguments`.
 template <class K, auto... Arguments>

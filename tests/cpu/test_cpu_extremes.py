@@ -36,6 +36,53 @@ def test_an_epilogue_does_not_pull_a_read_ahead_of_an_assignment(rng):
     assert_close(run(Model(graph))[0], np.abs(x.values) + x.values)
 
 
+@pytest.mark.parametrize("call", ["STABLEHLO_COMPOSITE", "IF"])
+def test_a_callee_assigns_in_the_order_of_the_file(call):
+    def handle(graph):
+        return graph.add("VAR_HANDLE", [], "resource", shared_name="v")
+
+    callee, argument = Graph(), feed(np.zeros(2, "float32"))
+    raised = callee.add("ADD", [argument, const(np.float32(10))], "float32")
+    callee.add("ASSIGN_VARIABLE", [handle(callee), raised], [])
+    callee.outputs = [raised]
+    graph, x = Graph(), feed(np.array([1, 2], "float32"))
+    variable = handle(graph)
+    graph.add("ASSIGN_VARIABLE", [variable, x], [])
+    if call == "IF":
+        graph.add(call, [const(True), x], "float32", then_subgraph_index=1, else_subgraph_index=1)
+    else:
+        graph.add(call, [x], "float32", name="raise", decomposition_subgraph_index=1)
+    graph.outputs = [graph.add("READ_VARIABLE", [variable], result("float32", (2,)))]
+    assert run(Model(graph, callee))[0].tolist() == [11, 12]
+
+
+@pytest.mark.parametrize("one_comes_first", [False, True])
+def test_softplus_does_not_overflow(one_comes_first):
+    x = np.concatenate([np.linspace(-80, 20, 201), [88, 89, 1e4, np.inf, -np.inf, np.nan]])
+    graph = Graph()
+    terms = [graph.add("EXP", [x.astype("float32")], "float32"), const(np.float32(1))]
+    total = graph.add("ADD", terms[::-1] if one_comes_first else terms, "float32")
+    graph.add("LOG", [total], "float32")
+    with np.errstate(invalid="ignore"):
+        np.testing.assert_allclose(run(Model(graph))[0], np.logaddexp(x, 0), rtol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["ring", "causal", "diagonal"])
+def test_a_zero_weight_keeps_its_pixel_out_of_a_convolution(rng, kind):
+    weights = rng.uniform(1, 2, (32, 3, 3, 32)).astype("float32")
+    if kind == "diagonal":
+        weights *= np.eye(32, dtype="float32")[:, None, None, :]
+    else:
+        weights[:, 1 if kind == "ring" else slice(1, 3), 1] = 0
+    image = (rng.random((1, 24, 24, 32)) < 0.002).astype("float32")
+    model = one_op(
+        "CONV_2D", [image, const(weights), const(np.zeros(32, "float32"))], "float32", **SAME
+    )
+    padded = np.pad(image[0], [(1, 1), (1, 1), (0, 0)])
+    sums = sum(padded[y : y + 24, x : x + 24] @ weights[:, y, x].T for y, x in np.ndindex(3, 3))
+    assert np.array_equal(run(model)[0][0] != 0, sums != 0)
+
+
 @pytest.mark.parametrize("length", [31, 32, 33, 100])
 def test_a_run_of_elementwise_nodes_may_exceed_a_chain(length):
     graph, one = Graph(), const(np.ones(3, "float32"))

@@ -101,13 +101,21 @@ struct Functions {
   TWITE_INLINE static F gelu_tanh(F x) {
     return x * logistic(x * polynomial(x * x, 1.59576912F, 0.0713548163F));
   }
+  // max(x, 0) + log(1 + e), with e = exp(-|x|). The logarithm is 2 atanh(e / (2 + e)).
+  TWITE_INLINE static F softplus(F x) {
+    const F e = exp(-abs(x));
+    const F s = e / (e + 2);
+    return Isa::fma(
+        s, polynomial(s * s, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9, 2.0F / 11, 2.0F / 13),
+        Isa::max(all(0), x));
+  }
 
   TWITE_INLINE static F add(F a, F b) { return a + b; }
   TWITE_INLINE static F subtract(F a, F b) { return a - b; }
   TWITE_INLINE static F multiply(F a, F b) { return a * b; }
   TWITE_INLINE static F divide(F a, F b) { return a / b; }
-  TWITE_INLINE static F minimum(F a, F b) { return Isa::min(a, b); }
-  TWITE_INLINE static F maximum(F a, F b) { return Isa::max(a, b); }
+  TWITE_INLINE static F minimum(F a, F b) { return min_or_nan<Isa>(a, b); }
+  TWITE_INLINE static F maximum(F a, F b) { return max_or_nan<Isa>(a, b); }
   TWITE_INLINE static F squared_difference(F a, F b) { return (a - b) * (a - b); }
   TWITE_INLINE static F prelu(F x, F slope) { return x >= 0 ? x : x * slope; }
 };

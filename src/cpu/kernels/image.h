@@ -64,8 +64,10 @@ void max_pool(const WindowArgs& args) {
   const typename Elements::Writer writer(args.finish);
   pool<Isa, Elements>(
       args, splat<Floats>(-__builtin_inff()),
-      [&](Floats best, const std::byte* from)
-          TWITE_INLINE_LAMBDA { return Isa::max(reader.centred(from), best); },
+      [&](Floats best, const std::byte* from) TWITE_INLINE_LAMBDA {
+        const Floats tap = reader.centred(from);
+        return Elements::kSize == 1 ? Isa::max(tap, best) : max_or_nan<Isa>(tap, best);
+      },
       [&](std::byte* to, Floats best, int, int count)
           TWITE_INLINE_LAMBDA { writer.scaled(to, best, count); });
 }

@@ -161,10 +161,21 @@ struct WinogradArgs {
   const void* bias;
   const float* multipliers;
   Finish finish;
+  // For floats. Each tile gets a bit for each vector of channels whose sums cannot be trusted.
+  uint8_t* doubts;
+};
+// One vector of channels of one tile, summed directly.
+struct DirectTileArgs {
+  const float* pixels;  // Those under the tile, dense.
+  int inputs;
+  Source weights;        // Transformed, by position.
+  int64_t input_stride;  // Within a position.
 };
 struct Winograd {
   void (*input)(const WinogradArgs&);  // Writes whole vectors.
   void (*output)(const WinogradArgs&);
+  // For floats. Of the first arguments, it takes those that describe the output.
+  void (*direct)(const WinogradArgs&, const DirectTileArgs&) = nullptr;
 };
 
 struct MapOperand {
@@ -240,7 +251,7 @@ struct Kernels {
 
   ByElement<Map> add, subtract, multiply, divide, minimum, maximum, squared_difference, prelu;
   Map clamp, abs, negate, sqrt, rsqrt, exp, log, logistic, tanh, silu, elu, gelu, gelu_tanh,
-      hard_swish;
+      hard_swish, softplus;
   Map quantize, dequantize, lookup, copy;
 
   RowFunction softmax;             // The parameter is beta.

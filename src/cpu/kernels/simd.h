@@ -144,6 +144,16 @@ TWITE_INLINE Floats saturate(Floats x, Floats low, Floats high) {
   }
 }
 
+// These give NaN if either operand is one. All bits set is a NaN.
+template <class Isa, class Floats>
+TWITE_INLINE Floats min_or_nan(Floats a, Floats b) {
+  return as<Floats>(as<typename Isa::Ints>(Isa::min(a, b)) | (a != a));
+}
+template <class Isa, class Floats>
+TWITE_INLINE Floats max_or_nan(Floats a, Floats b) {
+  return as<Floats>(as<typename Isa::Ints>(Isa::max(a, b)) | (a != a));
+}
+
 // Calls `body(first, count)` for each vector of a row. `count` is a constant for the whole ones.
 template <int Lanes, class Body>
 TWITE_INLINE void for_vectors(int64_t length, Body body) {

@@ -25,6 +25,13 @@ struct TwoOutputs {
     y[0] = m[0] + m[1] + m[2];
     y[1] = m[1] - m[2] - m[3];
   }
+  // The filter's taps, from its transform at the first three points and the last.
+  template <class V>
+  TWITE_INLINE static void recover(const V (&u)[4], V (&g)[3]) {
+    g[0] = u[0];
+    g[1] = u[1] - u[2];
+    g[2] = u[3];
+  }
 };
 
 // F(4, 3), at the points 0, 1, -1, 2, -2 and infinity.
@@ -56,6 +63,37 @@ struct FourOutputs {
     y[2] = Isa::fma(even_at_two, splat<V>(4), even_at_one);
     y[3] = Isa::fma(odd_at_two, splat<V>(8), odd_at_one) + m[5];
   }
+  template <class V>
+  TWITE_INLINE static void recover(const V (&u)[4], V (&g)[3]) {
+    g[0] = u[0] * 4;
+    g[1] = (u[2] - u[1]) * 3;
+    g[2] = u[3];
+  }
+};
+
+// The least and the greatest magnitude among a tile's sums. They are compared as integers, in which
+// order NaN lies above infinity.
+template <class Isa>
+struct Magnitudes {
+  using Ints = typename Isa::Ints;
+  // The method's error reaches 2^-18 of the greatest sum in deep layers, so a sum below 2^-16 of it
+  // may truly be zero. About one tile in 300 of a trained network has such a sum by chance.
+  static constexpr int32_t kTrustedSpan = 16 << 23;
+  static constexpr int32_t kInfinity = 0x7F800000;
+
+  TWITE_INLINE void add(typename Isa::Floats sums) {
+    const Ints bits = as<Ints>(sums) & INT32_MAX;
+    low = bits < low ? bits : low;
+    high = bits > high ? bits : high;
+  }
+  TWITE_INLINE bool are_doubtful() const {
+    const Ints lanes = (high >= kInfinity) | (low < high - kTrustedSpan);
+    return fold(as<Vector<uint64_t, Isa::kLanes / 2>>(lanes),
+                [](auto a, auto b) TWITE_INLINE_LAMBDA { return a | b; }) != 0;
+  }
+
+  Ints low = splat<Ints>(INT32_MAX);
+  Ints high{};
 };
 
 // `V` is a vector of the staged image's elements: floats, or shorts.
@@ -100,6 +138,7 @@ void winograd_output(const WinogradArgs& shared) {
   const typename Elements::Writer writer(args.finish);
   const std::byte* tile = args.tiles;
   for (int x = 0; x < args.width; x += kOutputs, tile += args.tile_stride) {
+    unsigned doubts = 0;
     for (int c = 0; c < args.channels; c += Isa::kLanes) {
       V rows[kSize][kOutputs];
       const std::byte* from = tile + c * 4;
@@ -111,6 +150,7 @@ void winograd_output(const WinogradArgs& shared) {
       }
       const auto bias = load<V>(static_cast<const std::byte*>(args.bias) + c * 4);
       const int count = least(args.channels - c, Isa::kLanes);
+      Magnitudes<Isa> magnitudes;
       TWITE_UNROLL for (int j = 0; j < kOutputs; ++j) {
         if (x + j >= args.width) break;
         V column[kSize];
@@ -124,10 +164,58 @@ void winograd_output(const WinogradArgs& shared) {
             const V sum = as<V>(as<typename Isa::Ints>(sums[i]) >> 2) + bias;
             writer.scaled(to, to_floats<Isa>(sum) * load<Floats>(args.multipliers + c), count);
           } else {
+            magnitudes.add(sums[i]);
             writer.scaled(to, sums[i] + bias, count);
           }
         }
       }
+      if (Elements::kSize != 1 && magnitudes.are_doubtful()) doubts |= 1U << c / Isa::kLanes;
+    }
+    if constexpr (Elements::kSize != 1) args.doubts[x / kOutputs] = doubts;
+  }
+}
+
+// The taps are recovered from their transform, so that no second copy of the weights is needed.
+template <class Isa, class Rule>
+TWITE_INLINE void recover_taps(Source transformed, typename Isa::Floats (&taps)[3][3]) {
+  using Floats = typename Isa::Floats;
+  constexpr int kPoints[] = {0, 1, 2, Rule::kSize - 1};
+  Floats rows[4][3];
+  TWITE_UNROLL for (int i = 0; i < 4; ++i) {
+    Floats row[4];
+    TWITE_UNROLL for (int j = 0; j < 4; ++j) row[j] = load<Floats>(
+        transformed.data + (kPoints[i] * Rule::kSize + kPoints[j]) * transformed.stride);
+    Rule::recover(row, rows[i]);
+  }
+  TWITE_UNROLL for (int j = 0; j < 3; ++j) {
+    const Floats column[4] = {rows[0][j], rows[1][j], rows[2][j], rows[3][j]};
+    Rule::recover(column, taps[j]);
+  }
+}
+
+template <class Isa, class Rule>
+void direct_tile(const WinogradArgs& args, const DirectTileArgs& tile) {
+  using Floats = typename Isa::Floats;
+  constexpr int kOutputs = Rule::kOutputs;
+  Floats sums[kOutputs][kOutputs] = {};
+  for (int input = 0; input < tile.inputs; ++input) {
+    Floats taps[3][3];  // By column, then by row.
+    recover_taps<Isa, Rule>({tile.weights.data + input * tile.input_stride, tile.weights.stride},
+                            taps);
+    for (int y = 0; y < kOutputs; ++y) {
+      TWITE_UNROLL for (int tap = 0; tap < 9; ++tap) {
+        const float* pixel =
+            tile.pixels + ((y + tap / 3) * Rule::kSize + tap % 3) * tile.inputs + input;
+        TWITE_UNROLL for (int x = 0; x < kOutputs; ++x, pixel += tile.inputs) sums[y][x] =
+            Isa::fma(splat<Floats>(*pixel), taps[tap % 3][tap / 3], sums[y][x]);
+      }
+    }
+  }
+  const typename FloatElements<Isa>::Writer writer(args.finish);
+  for (int y = 0; y < least(args.height, kOutputs); ++y) {
+    for (int x = 0; x < least(args.width, kOutputs); ++x) {
+      writer.scaled(args.image + y * args.row_stride + x * args.pixel_stride,
+                    sums[y][x] + load<Floats>(args.bias), least(args.channels, Isa::kLanes));
     }
   }
 }

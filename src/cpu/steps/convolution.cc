@@ -7,6 +7,7 @@
 #include "base/machine.h"
 #include "cpu/steps/operands.h"
 #include "cpu/steps/steps.h"
+#include "cpu/steps/winograd_safety.h"
 
 namespace twite::cpu {
 namespace {
@@ -34,7 +35,8 @@ bool suits_winograd(const StepSource& source, const ir::Conv& conv) {
     return w.taps == 3 && w.stride == 1 && w.dilation == 1;
   };
   return is_simple(conv.rows) && is_simple(conv.columns) &&
-         (!source.input().is_bytes() || conv.filter->inputs <= kMaxWinogradByteChannels);
+         (source.input().is_bytes() ? conv.filter->inputs <= kMaxWinogradByteChannels
+                                    : tolerates_winograd(conv));
 }
 
 // A panel that is too deep for the cache is taken a slice at a time. The sums wait in the output,

@@ -27,7 +27,7 @@ Function function_of(const StepSource& source) {
   }
   if (from_bytes) return {k.dequantize, 3};
   if (source.output().is_bytes()) return {k.quantize, 4};
-  const std::array<Function, 14> unary = {{{k.clamp, 2},
+  const std::array<Function, 15> unary = {{{k.clamp, 2},
                                            {k.abs, 2},
                                            {k.negate, 2},
                                            {k.sqrt, 20},
@@ -40,7 +40,8 @@ Function function_of(const StepSource& source) {
                                            {k.elu, 10},
                                            {k.gelu, 18},
                                            {k.gelu_tanh, 14},
-                                           {k.hard_swish, 3}}};
+                                           {k.hard_swish, 3},
+                                           {k.softplus, 20}}};
   return unary[static_cast<size_t>(source.op<ir::Unary>().kind)];
 }
 

@@ -1,5 +1,6 @@
 // A 3x3 convolution in fewer multiplications: tiles of the image are transformed, each position of
-// a tile gets a matrix product of its own, and the sums are transformed back.
+// a tile gets a matrix product of its own, and the sums are transformed back. winograd_safety.h
+// says where that is allowed.
 
 #include <algorithm>
 
@@ -57,6 +58,7 @@ class WinogradConvolution final : public Step {
     tile_offsets_ = row_offsets(tiles, inputs_.tile_stride);
     inputs_.offset = round_up((plan.outputs + 2) * line_bytes_ + kOverread, kOverread);
     sums_.offset = inputs_.offset + tiles * inputs_.tile_stride;
+    doubts_offset_ = sums_.offset + tiles * sums_.tile_stride;
     const int grain = plan.outputs * columns_.output;
     traits_ = {.grain = {grain, plan.layout.width},
                .preferred = {block_tile_rows_ * grain, plan.layout.width},
@@ -65,7 +67,7 @@ class WinogradConvolution final : public Step {
                .multiply_adds = source.output().shape.size() * 9 * plan.layout.segment_length,
                .multiplies_integers = source.input().is_bytes(),
                .weight_bytes = plan.layout.bytes(),
-               .scratch_bytes = sums_.offset + tiles * sums_.tile_stride,
+               .scratch_bytes = doubts_offset_ + plan.tile_columns,
                .runs_by_rows = false,
                .name = plan.outputs == 2 ? "winograd_2x2" : "winograd_4x4"};
   }
@@ -148,19 +150,57 @@ class WinogradConvolution final : public Step {
     for (int tile_row = tile_rows.begin; tile_row < tile_rows.end; ++tile_row) {
       const int top = tile_row * plan_.outputs;
       const Target out = frame.write(output_, (image * rows_.output + top) * columns_.output);
-      transforms_.output({.image = out.data + int64_t{column} * element_bytes_,
-                          .row_stride = out.stride * columns_.output,
-                          .pixel_stride = out.stride,
-                          .tiles = tiles,
-                          .tile_stride = sums_.tile_stride,
-                          .position_stride = sums_.position_stride,
-                          .channels = std::min(plan_.layout.width, plan_.layout.columns - column),
-                          .width = columns_.output,
-                          .height = rows_.output - top,
-                          .bias = constants_.bias_at(column),
-                          .multipliers = constants_.multipliers_at(column),
-                          .finish = finish_});
+      const WinogradArgs args{
+          .image = out.data + int64_t{column} * element_bytes_,
+          .row_stride = out.stride * columns_.output,
+          .pixel_stride = out.stride,
+          .tiles = tiles,
+          .tile_stride = sums_.tile_stride,
+          .position_stride = sums_.position_stride,
+          .channels = std::min(plan_.layout.width, plan_.layout.columns - column),
+          .width = columns_.output,
+          .height = rows_.output - top,
+          .bias = constants_.bias_at(column),
+          .multipliers = constants_.multipliers_at(column),
+          .finish = finish_,
+          .doubts = reinterpret_cast<uint8_t*>(frame.scratch() + doubts_offset_)};
+      transforms_.output(args);
+      for (int tile = 0; transforms_.direct && tile < plan_.tile_columns; ++tile) {
+        if (args.doubts[tile] != 0) sum_directly(frame, args, {image, top, tile}, column);
+      }
       tiles += plan_.tile_columns * sums_.tile_stride;
+    }
+  }
+
+  struct TilePlace {
+    int image;
+    int top;
+    int index;  // Within its row.
+  };
+
+  // Replaces the doubtful outputs of one tile of `row`. The staged lines are no longer needed, so
+  // the tile's pixels take their place.
+  void sum_directly(const Frame& frame, const WinogradArgs& row, TilePlace tile, int column) const {
+    const PanelLayout& layout = plan_.layout;
+    const int left = tile.index * plan_.outputs;
+    const auto under = [&](int first) { return Span{first, first + plan_.outputs + 2}; };
+    stager_.patch(frame,
+                  {tile.image, under(tile.top - rows_.padding), under(left - columns_.padding)},
+                  frame.scratch());
+    const int64_t input_stride = int64_t{layout.padded_width_at(column)} * sizeof(float);
+    for (int channel = 0; channel < row.channels; channel += layout.lanes) {
+      if ((row.doubts[tile.index] >> channel / layout.lanes & 1) == 0) continue;
+      const int64_t offset = int64_t{channel} * sizeof(float);
+      WinogradArgs args = row;
+      args.image += left * row.pixel_stride + offset;
+      args.width -= left;
+      args.channels -= channel;
+      args.bias = constants_.bias_at(column + channel);
+      transforms_.direct(args, {.pixels = reinterpret_cast<const float*>(frame.scratch()),
+                                .inputs = layout.segment_length,
+                                .weights = {weights_.panels() + layout.offset_of(column) + offset,
+                                            layout.steps * input_stride},
+                                .input_stride = input_stride});
     }
   }
 
@@ -179,6 +219,7 @@ class WinogradConvolution final : public Step {
   Tiles sums_;
   int64_t line_bytes_;
   int block_tile_rows_;
+  int64_t doubts_offset_;
   Table<int32_t> tile_offsets_;
 };
 

@@ -65,6 +65,8 @@ const char* expression_of(ir::Unary::Kind kind, Kernel& kernel) {
                      "value * logistic(value * (1.59576912f + 0.0713548163f * value * value))");
     case Kind::kHardSwish:
       return "value * clamp(value * (1.0f / 6.0f) + 0.5f, 0.0f, 1.0f)";
+    case Kind::kSoftplus:
+      return "larger(ZERO, value) + log(1.0f + exp(-magnitude(value)))";
   }
   __builtin_unreachable();
 }
@@ -81,9 +83,9 @@ const char* expression_of(ir::Binary::Kind kind) {
     case Kind::kDivide:
       return "a / b";
     case Kind::kMinimum:
-      return "smaller(a, b)";
+      return "smaller_or_nan(a, b)";
     case Kind::kMaximum:
-      return "larger(a, b)";
+      return "larger_or_nan(a, b)";
     case Kind::kSquaredDifference:
       return "(a - b) * (a - b)";
     case Kind::kPrelu:

@@ -116,7 +116,7 @@ void add_pool(PlanBuilder& builder, const Chain& chain) {
   Epilogue epilogue(builder, kernel);
   if (pool.kind == ir::Pool::Kind::kMax) {
     kernel.define("START", "load_source(corner * p.slices + slice)");
-    kernel.define("FOLD(a, b)", "larger(a, b)");
+    kernel.define("FOLD(a, b)", "larger_or_nan(a, b)");
     if (input.is_bytes()) epilogue.combine("+", zero_point_of(input) - zero_point_of(output));
   } else {
     kernel.define("START", "ZERO");

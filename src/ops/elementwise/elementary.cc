@@ -85,10 +85,11 @@ constexpr TypeSet kSignedTypes = kRealTypes | kIndexTypes;
 
 extern const Operator kAbs = mapping<Abs, float, int64_t>(kSignedTypes);
 extern const Operator kNeg = mapping<Negate, float, int64_t>(kSignedTypes);
-extern const Operator kSign = mapping<Sign, float, double, int64_t>(kFloatTypes | kIndexTypes);
-extern const Operator kFloor = mapping<Floor, float>(kNarrowFloatTypes);
-extern const Operator kCeil = mapping<Ceil, float>(kNarrowFloatTypes);
-extern const Operator kRound = mapping<Round, float>(kNarrowFloatTypes);
+extern const Operator kSign =
+    discontinuous(mapping<Sign, float, double, int64_t>(kFloatTypes | kIndexTypes));
+extern const Operator kFloor = discontinuous(mapping<Floor, float>(kNarrowFloatTypes));
+extern const Operator kCeil = discontinuous(mapping<Ceil, float>(kNarrowFloatTypes));
+extern const Operator kRound = discontinuous(mapping<Round, float>(kNarrowFloatTypes));
 extern const Operator kSqrt = mapping<Sqrt, float>(kRealTypes);
 extern const Operator kRsqrt = mapping<Rsqrt, float>(kRealTypes);
 extern const Operator kSquare = mapping<Square, float, int64_t>(kSignedTypes);

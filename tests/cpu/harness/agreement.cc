@@ -27,7 +27,8 @@ AssertionResult floats_agree(const float* actual, const float* expected, size_t 
     const float a = actual[i];
     const float e = expected[i];
     const float error = __builtin_fabsf(a - e);
-    if (error < INFINITY && error <= floor + tolerance.of_value * __builtin_fabsf(e)) continue;
+    const bool may_differ = error < INFINITY && !(tolerance.keeps_zeros && e == 0);
+    if (may_differ && error <= floor + tolerance.of_value * __builtin_fabsf(e)) continue;
     if (a == e || (std::isnan(a) && std::isnan(e))) continue;
     return AssertionFailure() << "element " << i << " is " << a << ", not " << e
                               << ", where the peak is " << peak;

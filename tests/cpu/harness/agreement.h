@@ -18,6 +18,7 @@ struct Tolerance {
   // follows their terms even where those cancel.
   float of_peak = 0;
   float absolute = 0;
+  bool keeps_zeros = false;  // Whether an exact zero must stay one.
 };
 inline constexpr Tolerance kExact;
 

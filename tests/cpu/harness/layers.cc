@@ -39,6 +39,12 @@ Tensor Network::binary(Code code, const Tensor& a, const Tensor& b, Activation a
   }
 }
 
+Tensor Network::compare(Code code, const Tensor& a, const Tensor& b) {
+  Tensor y = fresh(kTfLiteBool, combined_shape(a.shape, b.shape));
+  add(code, {a, b}, {y});
+  return y;
+}
+
 Tensor Network::convert(Code code, const Tensor& x, TfLiteType type) {
   Tensor y = fresh(type, x.shape);
   add(code, {x}, {y});

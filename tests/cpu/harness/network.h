@@ -55,7 +55,8 @@ struct Weights {
   bool are_sparse = false;
   // Biases cover all of int32, and many lie so near its ends that the sums wrap around.
   bool have_huge_bias = false;
-  // The greatest values are 255 above their zero point.
+  // The greatest values are 255 above their zero point. Whole ones have a whole bias, and positive
+  // ones a bias of zero.
   Values values = Values::kOrdinary;
   std::optional<int> zero_point;  // By default it is random.
 };
@@ -105,6 +106,7 @@ class Network {
   // layers.cc
   Tensor unary(Code code, const Tensor& x);
   Tensor binary(Code code, const Tensor& a, const Tensor& b, Activation activation = {});
+  Tensor compare(Code code, const Tensor& a, const Tensor& b);
   // QUANTIZE, DEQUANTIZE or CAST.
   Tensor convert(Code code, const Tensor& x, TfLiteType type);
   Tensor pool(Code code, const Tensor& x, const Window& window, Activation activation = {});

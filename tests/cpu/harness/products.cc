@@ -89,7 +89,12 @@ Network::Factors Network::factors(const Tensor& x, const Tensor& y, const Ints& 
                      are_greatest ? 0 : weights.zero_point);
   }
   const int channels = shape[channel_axis];
-  if (x.type == kTfLiteFloat32) return {filter, constant(x.type, {channels})};
+  if (weights.values == Values::kPositive)
+    return {filter, stored(x.type, {channels}, bytes_of(std::vector<float>(channels)))};
+  if (x.type == kTfLiteFloat32) {
+    const bool are_whole = weights.values == Values::kWhole;
+    return {filter, constant(x.type, {channels}, are_whole ? Values::kWhole : Values::kOrdinary)};
+  }
   const int spread = static_cast<int>(1000 / gain);
   return {filter, stored(kTfLiteInt32, {channels},
                          integer_biases(random, channels, spread, weights.have_huge_bias))};

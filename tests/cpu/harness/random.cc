@@ -1,5 +1,6 @@
 #include "cpu/harness/random.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <functional>
@@ -45,15 +46,34 @@ float Random::special_float() {
   return std::ldexp(real(-1, 1), exponent);
 }
 
+std::vector<float> Random::floats(int count, Values values, float gain) {
+  std::vector<float> elements(count);
+  if (values == Values::kMask) {
+    for (int run = between(2, 12); run > 0; --run) {
+      const int first = between(0, count - 1);
+      std::fill_n(&elements[first], std::min(between(1, 150), count - first), 1.0F);
+    }
+    return elements;
+  }
+  for (float& element : elements) {
+    element = values == Values::kSpecial    ? special_float()
+              : values == Values::kWhole    ? static_cast<float>(between(-2, 2))
+              : values == Values::kPositive ? real(1, 2) * gain
+                                            : real(-2, 2) * gain;
+  }
+  for (int spoiled = values == Values::kSpoiled ? between(1, 3) : 0; spoiled > 0; --spoiled) {
+    const float value = pick({NAN, NAN, INFINITY, -INFINITY});
+    elements[between(0, count - 1)] = value;
+  }
+  return elements;
+}
+
 std::string Random::elements(TfLiteType type, int count, Values values, float gain) {
   std::string bytes((static_cast<size_t>(count) * type_bits(type) + 7) / 8, '\xFF');
-  if (values == Values::kGreatest) return bytes;
+  if (values == Values::kGreatest || count == 0) return bytes;
   char* const end = bytes.data() + bytes.size();
   if (type == kTfLiteFloat32) {
-    for (char* to = bytes.data(); to < end; to += sizeof(float)) {
-      const float value = values == Values::kSpecial ? special_float() : real(-2, 2) * gain;
-      std::memcpy(to, &value, sizeof value);
-    }
+    std::memcpy(bytes.data(), floats(count, values, gain).data(), bytes.size());
     return bytes;
   }
   if (values == Values::kExtreme || values == Values::kExtremeApart) {

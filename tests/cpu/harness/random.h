@@ -17,6 +17,10 @@ int size_of(const Ints& shape);
 enum class Values : uint8_t {
   kOrdinary,  // Floats from -2 to 2.
   kSpecial,   // Floats of any magnitude, with zeros, infinities and NaN among them.
+  kSpoiled,   // Ordinary floats, but for a few that are infinite or NaN.
+  kWhole,     // Floats that are whole numbers from -2 to 2.
+  kMask,      // Floats that are zero, but for a few short runs of ones.
+  kPositive,  // Floats from 1 to 2.
   kGreatest,  // Every bit is set.
   kExtreme,   // Each byte is the least or the greatest of its type.
   // The same, but a byte is one above the least where the fourth before it is the least.
@@ -56,6 +60,7 @@ class Random {
 
  private:
   float special_float();
+  std::vector<float> floats(int count, Values values, float gain);
 
   uint64_t state_;
 };
