@@ -5,7 +5,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${operator_list})
 foreach(kind BUILTIN CUSTOM)
   file(STRINGS ${operator_list} lines REGEX "^TWITE_${kind}\\(")
   list(TRANSFORM lines REPLACE "^TWITE_${kind}\\(([A-Z0-9_]+),.*"
-       "TFL_CAPI_EXPORT TfLiteRegistration* Register_\\1()@\n")
+       "TFL_CAPI_EXPORT TfLiteRegistration* Register_\\1() __asm__(\"twite_Register_\\1\")@\n")
   string(JOIN "" declarations "\n" ${lines})
   string(REPLACE "@" ";" ${kind}_declarations "${declarations}")
 endforeach()

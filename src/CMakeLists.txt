@@ -18,6 +18,7 @@ foreach(layer IN LISTS TWITE_LAYERS)
   add_library(twite_${layer} OBJECT ${sources})
   twite_unite_by_folder(twite_${layer})
   target_include_directories(twite_${layer} PUBLIC ${view})
+  target_compile_options(twite_${layer} PRIVATE "SHELL:-include base/static_guard.h")
   target_link_libraries(twite_${layer} PUBLIC ${below})
   set(below twite_${layer})
   list(APPEND objects $<TARGET_OBJECTS:twite_${layer}>)
@@ -46,7 +47,8 @@ foreach(library twite twite_static)
 endforeach()
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
-target_link_options(twite PRIVATE LINKER:--version-script=${exports})
+# Its calls to its own C functions stay inside it, whichever runtime was loaded first.
+target_link_options(twite PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
 set_target_properties(twite PROPERTIES LINK_DEPENDS ${exports})
 if(NOT TWITE_SANITIZERS) # Their runtime comes with the program.
   target_link_options(twite PRIVATE LINKER:--no-undefined)

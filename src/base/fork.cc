@@ -8,25 +8,19 @@ namespace {
 constinit std::mutex mutex;
 int forks = 0;
 
-void watch_forks() {
+// At load time, since on first use it would itself be something that a fork can cut in two.
+[[gnu::constructor]] void watch_forks() {
   const auto enter_child = [] {
     ++forks;
     mutex.unlock();
   };
-  [[maybe_unused]] static const int status =
-      pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, enter_child);
+  pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, enter_child);
 }
 
 }  // namespace
 
-int fork_count() {
-  watch_forks();
-  return forks;
-}
+int fork_count() { return forks; }
 
-std::mutex& process_mutex() {
-  watch_forks();
-  return mutex;
-}
+std::mutex& process_mutex() { return mutex; }
 
 }  // namespace twite

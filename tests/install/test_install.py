@@ -117,7 +117,8 @@ def test_library_exports_only_the_api_and_needs_only_the_runtimes():
     for line in call("nm", "-DC", "--defined-only", LIBRARY).splitlines():
         name = re.split(r"[(@<\[]", line.split(" ", 2)[2].split(" for ")[-1])[0]
         assert set(re.findall(r"[\w.]+", name)) <= declared, line
-        assert name.startswith(("TfLite", "tflite::", "twite::", "VERS_")), line
+        assert name.startswith(("TfLite", "tflite::", "twite::", "twite_", "VERS_")), line
+        assert "[abi:twite]" in line or not name.startswith("tflite::"), line
     runtimes = ("libc.", "libm.", "libstdc++.", "libgcc_s.", "libdl.", "libpthread.", "ld-")
     assert [name for name in needed_by(LIBRARY) if not name.startswith(runtimes)] == []
 

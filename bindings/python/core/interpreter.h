@@ -8,11 +8,8 @@
 #include "support.h"
 #include "tensor_memory.h"
 #include "tensorflow/lite/interpreter.h"
+#include "tensorflow/lite/mutable_op_resolver.h"
 #include "twite/error_collector.h"
-
-namespace tflite {
-class MutableOpResolver;
-}
 
 namespace twite::python {
 

@@ -24,7 +24,7 @@ class TFL_CAPI_EXPORT Allocation {
 
  protected:
   // A null reporter means the default one.
-  Allocation(ErrorReporter* error_reporter, Type type);
+  TWITE_API Allocation(ErrorReporter* error_reporter, Type type);
 
   ErrorReporter* error_reporter_;
 
@@ -34,7 +34,7 @@ class TFL_CAPI_EXPORT Allocation {
 
 // A file, or `length` bytes of it from `offset`, mapped read-only. With `map_private` the mapping
 // is copy-on-write instead. A descriptor is duplicated, so the caller may close its own.
-class TFL_CAPI_EXPORT MMAPAllocation : public Allocation {
+class TWITE_API MMAPAllocation : public Allocation {
  public:
   MMAPAllocation(const char* filename, ErrorReporter* error_reporter, bool map_private = false);
   MMAPAllocation(const char* filename, size_t offset, size_t length, ErrorReporter* error_reporter,
@@ -69,7 +69,7 @@ class TFL_CAPI_EXPORT MMAPAllocation : public Allocation {
 };
 
 // A copy of a file in memory, which later changes to the file do not reach.
-class TFL_CAPI_EXPORT FileCopyAllocation : public Allocation {
+class TWITE_API FileCopyAllocation : public Allocation {
  public:
   FileCopyAllocation(const char* filename, ErrorReporter* error_reporter);
   ~FileCopyAllocation() override;
@@ -84,7 +84,7 @@ class TFL_CAPI_EXPORT FileCopyAllocation : public Allocation {
 };
 
 // Borrows the caller's memory, which stays valid and unchanged while the allocation is in use.
-class TFL_CAPI_EXPORT MemoryAllocation : public Allocation {
+class TWITE_API MemoryAllocation : public Allocation {
  public:
   MemoryAllocation(const void* ptr, size_t num_bytes, ErrorReporter* error_reporter);
 

@@ -8,6 +8,6 @@
 namespace tflite {
 
 // A new BuiltinOpResolver.
-TFL_CAPI_EXPORT std::unique_ptr<MutableOpResolver> CreateOpResolver();
+TWITE_API std::unique_ptr<MutableOpResolver> CreateOpResolver();
 
 }  // namespace tflite

@@ -50,25 +50,25 @@ class TFL_CAPI_EXPORT Interpreter {
   // A kernel may add this many tensors in one call without moving the others.
   static constexpr int kTensorsCapacityHeadroom = 16;
 
-  explicit Interpreter(ErrorReporter* error_reporter = DefaultErrorReporter());
+  TWITE_API explicit Interpreter(ErrorReporter* error_reporter = DefaultErrorReporter());
   Interpreter(const Interpreter&) = delete;
   Interpreter& operator=(const Interpreter&) = delete;
-  ~Interpreter();
+  TWITE_API ~Interpreter();
 
   // ---- Running ----
 
   // Works out shapes and gives the tensors memory. It is needed before the first Invoke and after
   // a resize, and it may move any tensor's data.
-  TfLiteStatus AllocateTensors();
-  TfLiteStatus Invoke();
+  TWITE_API TfLiteStatus AllocateTensors();
+  TWITE_API TfLiteStatus Invoke();
 
-  TfLiteStatus ResizeInputTensor(int tensor_index, const std::vector<int>& dims);
+  TWITE_API TfLiteStatus ResizeInputTensor(int tensor_index, const std::vector<int>& dims);
   // Changes only the dimensions that the model leaves open.
-  TfLiteStatus ResizeInputTensorStrict(int tensor_index, const std::vector<int>& dims);
+  TWITE_API TfLiteStatus ResizeInputTensorStrict(int tensor_index, const std::vector<int>& dims);
   // Zeroes the variable tensors of all subgraphs, but not resource variables.
-  TfLiteStatus ResetVariableTensors();
+  TWITE_API TfLiteStatus ResetVariableTensors();
   // Frees the activations until the next AllocateTensors.
-  TfLiteStatus ReleaseNonPersistentMemory();
+  TWITE_API TfLiteStatus ReleaseNonPersistentMemory();
 
   // ---- Structure ----
 
@@ -78,19 +78,20 @@ class TFL_CAPI_EXPORT Interpreter {
   const std::vector<int>& execution_plan() const { return primary_subgraph().execution_plan(); }
   size_t tensors_size() const { return primary_subgraph().tensors_size(); }
   size_t nodes_size() const { return primary_subgraph().nodes_size(); }
-  size_t subgraphs_size() const;
+  TWITE_API size_t subgraphs_size() const;
 
   // Here and below, a bad index, position or name gives null.
-  const char* GetInputName(int position) const;
-  const char* GetOutputName(int position) const;
-  const std::pair<TfLiteNode, TfLiteRegistration>* node_and_registration(int node_index) const;
-  const std::pair<TfLiteNode, TfLiteRegistration>* node_and_registration(int subgraph_index,
-                                                                         int node_index) const;
-  Subgraph* subgraph(int subgraph_index);
-  const Subgraph* subgraph(int subgraph_index) const;
+  TWITE_API const char* GetInputName(int position) const;
+  TWITE_API const char* GetOutputName(int position) const;
+  TWITE_API const std::pair<TfLiteNode, TfLiteRegistration>* node_and_registration(
+      int node_index) const;
+  TWITE_API const std::pair<TfLiteNode, TfLiteRegistration>* node_and_registration(
+      int subgraph_index, int node_index) const;
+  TWITE_API Subgraph* subgraph(int subgraph_index);
+  TWITE_API const Subgraph* subgraph(int subgraph_index) const;
   Subgraph& primary_subgraph() { return *subgraph(0); }
   const Subgraph& primary_subgraph() const { return *subgraph(0); }
-  ErrorReporter* error_reporter() const;
+  TWITE_API ErrorReporter* error_reporter() const;
 
   // ---- Tensors ----
 
@@ -133,20 +134,23 @@ class TFL_CAPI_EXPORT Interpreter {
 
   // ---- Signatures ----
 
-  std::vector<const std::string*> signature_keys() const;
+  TWITE_API std::vector<const std::string*> signature_keys() const;
   // A null key selects the first signature of subgraph 0, or stands in for one if the model has
   // no signatures.
-  SignatureRunner* GetSignatureRunner(const char* signature_key);
+  TWITE_API SignatureRunner* GetSignatureRunner(const char* signature_key);
   // -1 for an unknown key.
-  int GetSubgraphIndexFromSignature(const char* signature_key) const;
+  TWITE_API int GetSubgraphIndexFromSignature(const char* signature_key) const;
   // Tensor indices by name. Empty for an unknown key.
-  const std::map<std::string, uint32_t>& signature_inputs(const char* signature_key) const;
-  const std::map<std::string, uint32_t>& signature_outputs(const char* signature_key) const;
-  TfLiteTensor* input_tensor_by_signature(const char* input_name, const char* signature_key);
-  const TfLiteTensor* input_tensor_by_signature(const char* input_name,
-                                                const char* signature_key) const;
-  const TfLiteTensor* output_tensor_by_signature(const char* output_name,
-                                                 const char* signature_key) const;
+  TWITE_API const std::map<std::string, uint32_t>& signature_inputs(
+      const char* signature_key) const;
+  TWITE_API const std::map<std::string, uint32_t>& signature_outputs(
+      const char* signature_key) const;
+  TWITE_API TfLiteTensor* input_tensor_by_signature(const char* input_name,
+                                                    const char* signature_key);
+  TWITE_API const TfLiteTensor* input_tensor_by_signature(const char* input_name,
+                                                          const char* signature_key) const;
+  TWITE_API const TfLiteTensor* output_tensor_by_signature(const char* output_name,
+                                                           const char* signature_key) const;
 
   // ---- Delegates ----
 
@@ -155,9 +159,9 @@ class TFL_CAPI_EXPORT Interpreter {
   //   kTfLiteApplicationError  It does not suit the graph, which runs without it.
   //   kTfLiteUnresolvedOps     A custom operator needs another delegate first.
   //   kTfLiteError             The interpreter is unusable.
-  TfLiteStatus ModifyGraphWithDelegate(TfLiteDelegate* delegate);
-  TfLiteStatus ModifyGraphWithDelegate(TfLiteDelegate* delegate,
-                                       const std::vector<int>& active_subgraph_indices);
+  TWITE_API TfLiteStatus ModifyGraphWithDelegate(TfLiteDelegate* delegate);
+  TWITE_API TfLiteStatus ModifyGraphWithDelegate(TfLiteDelegate* delegate,
+                                                 const std::vector<int>& active_subgraph_indices);
   TfLiteStatus ModifyGraphWithDelegate(TfLiteOpaqueDelegateStruct* delegate) {
     return ModifyGraphWithDelegate(reinterpret_cast<TfLiteDelegate*>(delegate));
   }
@@ -188,77 +192,80 @@ class TFL_CAPI_EXPORT Interpreter {
   // ---- Buffer handles ----
 
   // Binds a delegate's buffer to a tensor, and frees the handle that it replaces.
-  TfLiteStatus SetBufferHandle(int tensor_index, TfLiteBufferHandle buffer_handle,
-                               TfLiteDelegate* delegate);
-  TfLiteStatus SetBufferHandle(TfLiteTensor* tensor, TfLiteBufferHandle buffer_handle,
-                               TfLiteDelegate* delegate);
-  TfLiteStatus GetBufferHandle(int tensor_index, TfLiteBufferHandle* buffer_handle,
-                               TfLiteDelegate** delegate);
+  TWITE_API TfLiteStatus SetBufferHandle(int tensor_index, TfLiteBufferHandle buffer_handle,
+                                         TfLiteDelegate* delegate);
+  TWITE_API TfLiteStatus SetBufferHandle(TfLiteTensor* tensor, TfLiteBufferHandle buffer_handle,
+                                         TfLiteDelegate* delegate);
+  TWITE_API TfLiteStatus GetBufferHandle(int tensor_index, TfLiteBufferHandle* buffer_handle,
+                                         TfLiteDelegate** delegate);
   // Copies from the handle into the tensor, if the handle is ahead.
-  TfLiteStatus EnsureTensorDataIsReadable(int tensor_index);
+  TWITE_API TfLiteStatus EnsureTensorDataIsReadable(int tensor_index);
   // Whether Invoke may leave outputs in their handles.
   void SetAllowBufferHandleOutput(bool allow) { allow_buffer_handle_output_ = allow; }
 
   // ---- Memory ----
 
   // Lends a tensor memory that is 64-byte aligned. AllocateTensors checks its size.
-  TfLiteStatus SetCustomAllocationForTensor(int tensor_index,
-                                            const TfLiteCustomAllocation& allocation,
-                                            int64_t flags = kTfLiteCustomAllocationFlagsNone);
+  TWITE_API TfLiteStatus
+  SetCustomAllocationForTensor(int tensor_index, const TfLiteCustomAllocation& allocation,
+                               int64_t flags = kTfLiteCustomAllocationFlagsNone);
   // Takes tensor memory from `allocator`, which outlives the interpreter. It fails once any
   // tensor has been given memory.
-  TfLiteStatus SetAllocator(TfLiteAllocator* allocator);
+  TWITE_API TfLiteStatus SetAllocator(TfLiteAllocator* allocator);
 
   // ---- Settings ----
 
   // -1 lets the runtime choose, and 0 means 1. Delegates that already exist keep their threads.
-  TfLiteStatus SetNumThreads(int num_threads);
-  TfLiteStatus ApplyOptions(InterpreterOptions* options);
-  void SetAllowFp16PrecisionForFp32(bool allow);
-  bool GetAllowFp16PrecisionForFp32() const;
-  void SetExternalContext(TfLiteExternalContextType type, TfLiteExternalContext* context);
+  TWITE_API TfLiteStatus SetNumThreads(int num_threads);
+  TWITE_API TfLiteStatus ApplyOptions(InterpreterOptions* options);
+  TWITE_API void SetAllowFp16PrecisionForFp32(bool allow);
+  TWITE_API bool GetAllowFp16PrecisionForFp32() const;
+  TWITE_API void SetExternalContext(TfLiteExternalContextType type, TfLiteExternalContext* context);
 
   // ---- Cancellation ----
 
-  TfLiteStatus EnableCancellation();
+  TWITE_API TfLiteStatus EnableCancellation();
   // Makes a running Invoke give kTfLiteCancelled. It does not wait, and does not affect a later
   // Invoke.
-  TfLiteStatus Cancel();
+  TWITE_API TfLiteStatus Cancel();
   // Invoke asks `is_cancelled(data)` before each node, and gives kTfLiteError if it says true.
-  void SetCancellationFunction(void* data, bool (*is_cancelled)(void*));
+  TWITE_API void SetCancellationFunction(void* data, bool (*is_cancelled)(void*));
 
   // ---- Profiling ----
 
   // SetProfiler replaces all profilers, and null removes them. AddProfiler adds one more.
-  void SetProfiler(Profiler* profiler);
-  void SetProfiler(std::unique_ptr<Profiler> profiler);
-  void AddProfiler(Profiler* profiler);
-  void AddProfiler(std::unique_ptr<Profiler> profiler);
+  TWITE_API void SetProfiler(Profiler* profiler);
+  TWITE_API void SetProfiler(std::unique_ptr<Profiler> profiler);
+  TWITE_API void AddProfiler(Profiler* profiler);
+  TWITE_API void AddProfiler(std::unique_ptr<Profiler> profiler);
   // Reaches every profiler. Null if there is none.
-  Profiler* GetProfiler();
-  const char* OpProfilingString(const TfLiteRegistration& registration,
-                                const TfLiteNode* node) const;
+  TWITE_API Profiler* GetProfiler();
+  TWITE_API const char* OpProfilingString(const TfLiteRegistration& registration,
+                                          const TfLiteNode* node) const;
 
   // ---- Building by hand ----
 
-  TfLiteStatus AddSubgraphs(int subgraphs_to_add, int* first_new_subgraph_index = nullptr);
-  TfLiteStatus AddTensors(int tensors_to_add, int* first_new_tensor_index = nullptr);
-  TfLiteStatus SetInputs(std::vector<int> inputs);
-  TfLiteStatus SetOutputs(std::vector<int> outputs);
-  TfLiteStatus SetVariables(std::vector<int> variables);
+  TWITE_API TfLiteStatus AddSubgraphs(int subgraphs_to_add,
+                                      int* first_new_subgraph_index = nullptr);
+  TWITE_API TfLiteStatus AddTensors(int tensors_to_add, int* first_new_tensor_index = nullptr);
+  TWITE_API TfLiteStatus SetInputs(std::vector<int> inputs);
+  TWITE_API TfLiteStatus SetOutputs(std::vector<int> outputs);
+  TWITE_API TfLiteStatus SetVariables(std::vector<int> variables);
 
   // Takes over `builtin_data`, which comes from `malloc`, and borrows `init_data`.
-  TfLiteStatus AddNodeWithParameters(const std::vector<int>& inputs,
-                                     const std::vector<int>& outputs, const char* init_data,
-                                     size_t init_data_size, void* builtin_data,
-                                     const TfLiteRegistration* registration,
-                                     int* node_index = nullptr);
+  TWITE_API TfLiteStatus AddNodeWithParameters(const std::vector<int>& inputs,
+                                               const std::vector<int>& outputs,
+                                               const char* init_data, size_t init_data_size,
+                                               void* builtin_data,
+                                               const TfLiteRegistration* registration,
+                                               int* node_index = nullptr);
 
   // These borrow `name` and `buffer`, and take over a TfLiteQuantization.
-  TfLiteStatus SetTensorParametersReadOnly(int tensor_index, TfLiteType type, const char* name,
-                                           const std::vector<int>& dims,
-                                           TfLiteQuantization quantization, const char* buffer,
-                                           size_t bytes, const Allocation* allocation = nullptr);
+  TWITE_API TfLiteStatus SetTensorParametersReadOnly(int tensor_index, TfLiteType type,
+                                                     const char* name, const std::vector<int>& dims,
+                                                     TfLiteQuantization quantization,
+                                                     const char* buffer, size_t bytes,
+                                                     const Allocation* allocation = nullptr);
   TfLiteStatus SetTensorParametersReadOnly(int tensor_index, TfLiteType type, const char* name,
                                            const std::vector<int>& dims,
                                            TfLiteQuantizationParams quantization,
@@ -267,16 +274,17 @@ class TFL_CAPI_EXPORT Interpreter {
     return SetTensorParametersReadOnly(tensor_index, type, name, dims.size(), dims.data(),
                                        quantization, buffer, bytes, allocation);
   }
-  TfLiteStatus SetTensorParametersReadOnly(int tensor_index, TfLiteType type, const char* name,
-                                           size_t rank, const int* dims,
-                                           TfLiteQuantizationParams quantization,
-                                           const char* buffer, size_t bytes,
-                                           const Allocation* allocation = nullptr);
+  TWITE_API TfLiteStatus SetTensorParametersReadOnly(int tensor_index, TfLiteType type,
+                                                     const char* name, size_t rank, const int* dims,
+                                                     TfLiteQuantizationParams quantization,
+                                                     const char* buffer, size_t bytes,
+                                                     const Allocation* allocation = nullptr);
 
-  TfLiteStatus SetTensorParametersReadWrite(int tensor_index, TfLiteType type, const char* name,
-                                            const std::vector<int>& dims,
-                                            TfLiteQuantization quantization,
-                                            bool is_variable = false);
+  TWITE_API TfLiteStatus SetTensorParametersReadWrite(int tensor_index, TfLiteType type,
+                                                      const char* name,
+                                                      const std::vector<int>& dims,
+                                                      TfLiteQuantization quantization,
+                                                      bool is_variable = false);
   TfLiteStatus SetTensorParametersReadWrite(int tensor_index, TfLiteType type, const char* name,
                                             const std::vector<int>& dims,
                                             TfLiteQuantizationParams quantization,
@@ -287,11 +295,10 @@ class TFL_CAPI_EXPORT Interpreter {
                                         dims_signature ? dims_signature->size() : 0,
                                         dims_signature ? dims_signature->data() : nullptr);
   }
-  TfLiteStatus SetTensorParametersReadWrite(int tensor_index, TfLiteType type, const char* name,
-                                            size_t rank, const int* dims,
-                                            TfLiteQuantizationParams quantization,
-                                            bool is_variable = false, size_t signature_rank = 0,
-                                            const int* dims_signature = nullptr);
+  TWITE_API TfLiteStatus SetTensorParametersReadWrite(
+      int tensor_index, TfLiteType type, const char* name, size_t rank, const int* dims,
+      TfLiteQuantizationParams quantization, bool is_variable = false, size_t signature_rank = 0,
+      const int* dims_signature = nullptr);
 
   // The state behind this class. Its type is not public.
   twite::Environment& environment() const { return *environment_; }
@@ -306,7 +313,7 @@ class TFL_CAPI_EXPORT Interpreter {
     return matches ? static_cast<T*>(tensor->data.data) : nullptr;
   }
   // Holds `delegate` until the interpreter is destroyed. False if there is no memory for that.
-  bool keep(std::shared_ptr<void> delegate);
+  TWITE_API bool keep(std::shared_ptr<void> delegate);
 
   std::unique_ptr<twite::Environment> environment_;
   bool allow_buffer_handle_output_ = false;

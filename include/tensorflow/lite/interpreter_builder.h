@@ -18,7 +18,7 @@ namespace impl {
 
 // The resolver must outlive the builder. The model, its error reporter and the delegates must
 // outlive the interpreters too. The options are copied.
-class TFL_CAPI_EXPORT InterpreterBuilder {
+class TWITE_API InterpreterBuilder {
  public:
   InterpreterBuilder(const FlatBufferModel& model, const OpResolver& op_resolver,
                      const InterpreterOptions* options = nullptr);

@@ -1,11 +1,12 @@
 // Choices that hold for every subgraph of an interpreter. All are off by default.
 #pragma once
 
+#include "tensorflow/lite/c/c_api_types.h"
 #include "twite/limits.h"
 
 namespace tflite {
 
-class InterpreterOptions {
+class TWITE_API InterpreterOptions {
  public:
   // Every tensor stays readable after Invoke: no memory is reused, and no nodes are fused.
   void SetPreserveAllTensors(bool value = true) { preserve_all_tensors_ = value; }

@@ -14,7 +14,7 @@ enum LogSeverity {
 
 // The level, shared by the whole process, below which the TFLITE_LOG macros and the default error
 // reporter write nothing. It starts as TFLITE_LOG_INFO.
-class TFL_CAPI_EXPORT LoggerOptions {
+class TWITE_API LoggerOptions {
  public:
   static LogSeverity GetMinimumLogSeverity();
   // Returns the level before the call.

@@ -7,7 +7,7 @@
 
 namespace tflite::logging_internal {
 
-class TFL_CAPI_EXPORT MinimalLogger {
+class TWITE_API MinimalLogger {
  public:
   static void Log(LogSeverity severity, const char* format, ...);
   static void LogFormatted(LogSeverity severity, const char* format, va_list args);

@@ -26,38 +26,39 @@ class TFL_CAPI_EXPORT FlatBufferModel {
   using Ptr = std::unique_ptr<FlatBufferModel>;
 
   // Maps the file read-only.
-  static Ptr BuildFromFile(const char* filename,
-                           ErrorReporter* error_reporter = DefaultErrorReporter());
-  static Ptr VerifyAndBuildFromFile(const char* filename, TfLiteVerifier* extra_verifier = nullptr,
-                                    ErrorReporter* error_reporter = DefaultErrorReporter());
+  TWITE_API static Ptr BuildFromFile(const char* filename,
+                                     ErrorReporter* error_reporter = DefaultErrorReporter());
+  TWITE_API static Ptr VerifyAndBuildFromFile(
+      const char* filename, TfLiteVerifier* extra_verifier = nullptr,
+      ErrorReporter* error_reporter = DefaultErrorReporter());
 
   // The caller may close `fd` afterwards.
-  static Ptr BuildFromFileDescriptor(int fd,
-                                     ErrorReporter* error_reporter = DefaultErrorReporter());
-  static Ptr VerifyAndBuildFromFileDescriptor(
+  TWITE_API static Ptr BuildFromFileDescriptor(
+      int fd, ErrorReporter* error_reporter = DefaultErrorReporter());
+  TWITE_API static Ptr VerifyAndBuildFromFileDescriptor(
       int fd, TfLiteVerifier* extra_verifier = nullptr,
       ErrorReporter* error_reporter = DefaultErrorReporter());
 
   // Borrows the buffer. Only one whose address is no multiple of 4 is copied.
-  static Ptr BuildFromBuffer(const char* buffer, size_t size,
-                             ErrorReporter* error_reporter = DefaultErrorReporter());
-  static Ptr VerifyAndBuildFromBuffer(const char* buffer, size_t size,
-                                      TfLiteVerifier* extra_verifier = nullptr,
-                                      ErrorReporter* error_reporter = DefaultErrorReporter());
+  TWITE_API static Ptr BuildFromBuffer(const char* buffer, size_t size,
+                                       ErrorReporter* error_reporter = DefaultErrorReporter());
+  TWITE_API static Ptr VerifyAndBuildFromBuffer(
+      const char* buffer, size_t size, TfLiteVerifier* extra_verifier = nullptr,
+      ErrorReporter* error_reporter = DefaultErrorReporter());
 
-  static Ptr BuildFromAllocation(std::unique_ptr<Allocation> allocation,
-                                 ErrorReporter* error_reporter = DefaultErrorReporter());
-  static Ptr VerifyAndBuildFromAllocation(std::unique_ptr<Allocation> allocation,
-                                          TfLiteVerifier* extra_verifier = nullptr,
-                                          ErrorReporter* error_reporter = DefaultErrorReporter());
+  TWITE_API static Ptr BuildFromAllocation(std::unique_ptr<Allocation> allocation,
+                                           ErrorReporter* error_reporter = DefaultErrorReporter());
+  TWITE_API static Ptr VerifyAndBuildFromAllocation(
+      std::unique_ptr<Allocation> allocation, TfLiteVerifier* extra_verifier = nullptr,
+      ErrorReporter* error_reporter = DefaultErrorReporter());
 
   // Borrows a FlatBuffer that the caller has verified. It may keep no data outside itself.
-  static Ptr BuildFromModel(const Model* model,
-                            ErrorReporter* error_reporter = DefaultErrorReporter());
+  TWITE_API static Ptr BuildFromModel(const Model* model,
+                                      ErrorReporter* error_reporter = DefaultErrorReporter());
 
   FlatBufferModel(const FlatBufferModel&) = delete;
   FlatBufferModel& operator=(const FlatBufferModel&) = delete;
-  ~FlatBufferModel();
+  TWITE_API ~FlatBufferModel();
 
   bool initialized() const { return model_ != nullptr; }
   const Model* GetModel() const { return model_; }
@@ -67,18 +68,18 @@ class TFL_CAPI_EXPORT FlatBufferModel {
   const Allocation* allocation() const { return allocation_.get(); }
 
   // Whether the model has bytes of its own, and they carry the identifier "TFL3".
-  bool CheckModelIdentifier() const;
+  TWITE_API bool CheckModelIdentifier() const;
 
   // The oldest TensorFlow Lite that the converter says can run the model, or an empty string.
-  std::string GetMinimumRuntime() const;
+  TWITE_API std::string GetMinimumRuntime() const;
 
   // The raw bytes of each metadata entry, by name.
-  std::map<std::string, std::string> ReadAllMetadata() const;
-  static std::map<std::string, std::string> ReadAllMetadata(const Model* model);
+  TWITE_API std::map<std::string, std::string> ReadAllMetadata() const;
+  TWITE_API static std::map<std::string, std::string> ReadAllMetadata(const Model* model);
 
  private:
-  FlatBufferModel(const Model* model, std::unique_ptr<Allocation> allocation,
-                  ErrorReporter* error_reporter);
+  TWITE_API FlatBufferModel(const Model* model, std::unique_ptr<Allocation> allocation,
+                            ErrorReporter* error_reporter);
 
   const Model* model_;
   std::unique_ptr<Allocation> allocation_;

@@ -6,16 +6,19 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "tensorflow/lite/c/common.h"
 #include "tensorflow/lite/core/api/op_resolver.h"
+#include "tensorflow/lite/kernels/builtin_op_kernels.h"
 
 namespace tflite {
 
-class TFL_CAPI_EXPORT MutableOpResolver : public OpResolver {
+class TWITE_API MutableOpResolver : public OpResolver {
  public:
   // A direct registration wins. After those, the chained resolvers are asked in order.
   const TfLiteRegistration* FindOp(BuiltinOperator op, int version) const override;
@@ -38,6 +41,24 @@ class TFL_CAPI_EXPORT MutableOpResolver : public OpResolver {
   TfLiteOpaqueDelegateCreators GetOpaqueDelegateCreators() const final {
     return opaque_delegate_creators_;
   }
+
+  // Whether code that was compiled for TensorFlow Lite's class of this name has added to it, as a
+  // library does that is handed its address. Those operators cannot run here, and the resolver
+  // must not be destroyed.
+  bool HoldsForeignOps() const {
+    return !foreign_.builtins.empty() || !foreign_.customs.empty() || !foreign_.chain.empty();
+  }
+
+ private:
+  // Empty containers at the offsets where such code expects its own, so that it harms nothing. This
+  // must stay the first member.
+  struct {
+    std::shared_ptr<void> cache;
+    bool has_user_ops = false;
+    std::vector<void*> delegate_creators, opaque_delegate_creators;
+    std::unordered_map<int, int> builtins, customs;
+    std::vector<void*> chain;
+  } foreign_;
 
  protected:
   // Appends `other`, which must outlive this resolver, to the chain.

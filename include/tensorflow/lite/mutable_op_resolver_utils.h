@@ -7,8 +7,8 @@ namespace tflite {
 
 // Registers `op`, built-in or custom, under its own version or under a range of versions. It is
 // borrowed, and must outlive the interpreters that use it.
-TFL_CAPI_EXPORT void AddOp(MutableOpResolver* resolver, const TfLiteOperator* op);
-TFL_CAPI_EXPORT void AddOp(MutableOpResolver* resolver, const TfLiteOperator* op, int min_version,
-                           int max_version);
+TWITE_API void AddOp(MutableOpResolver* resolver, const TfLiteOperator* op);
+TWITE_API void AddOp(MutableOpResolver* resolver, const TfLiteOperator* op, int min_version,
+                     int max_version);
 
 }  // namespace tflite

@@ -5,6 +5,6 @@
 namespace tflite {
 
 // Lists the tensors, the nodes and the execution plan of each subgraph on standard output.
-TFL_CAPI_EXPORT void PrintInterpreterState(const Interpreter* interpreter);
+TWITE_API void PrintInterpreterState(const Interpreter* interpreter);
 
 }  // namespace tflite

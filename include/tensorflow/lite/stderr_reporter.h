@@ -8,12 +8,12 @@
 namespace tflite {
 
 // Logs each message as an error, on a line of standard error.
-struct TFL_CAPI_EXPORT StderrReporter : public ErrorReporter {
+struct TWITE_API StderrReporter : public ErrorReporter {
   using ErrorReporter::Report;
   int Report(const char* format, va_list args) override;
 };
 
 // A StderrReporter that everyone shares. It is never destroyed.
-TFL_CAPI_EXPORT ErrorReporter* DefaultErrorReporter();
+TWITE_API ErrorReporter* DefaultErrorReporter();
 
 }  // namespace tflite

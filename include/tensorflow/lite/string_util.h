@@ -18,7 +18,7 @@ struct StringRef {
 };
 
 // Collects strings, then lays them out as a tensor's buffer.
-class TFL_CAPI_EXPORT DynamicBuffer {
+class TWITE_API DynamicBuffer {
  public:
   // `max_length` limits the characters of all strings together.
   explicit DynamicBuffer(size_t max_length = INT_MAX) : max_length_(max_length) {}
@@ -48,11 +48,11 @@ class TFL_CAPI_EXPORT DynamicBuffer {
 
 // These never read outside the tensor's `bytes`, whatever it holds. The count is 0 if the offsets
 // do not fit. A string is empty if its index or its offsets are out of range.
-TFL_CAPI_EXPORT int GetStringCount(const TfLiteTensor* tensor);
-TFL_CAPI_EXPORT StringRef GetString(const TfLiteTensor* tensor, int string_index);
+TWITE_API int GetStringCount(const TfLiteTensor* tensor);
+TWITE_API StringRef GetString(const TfLiteTensor* tensor, int string_index);
 
 // These have no size to check against, so the buffer must be sound.
-TFL_CAPI_EXPORT int GetStringCount(const void* raw_buffer);
-TFL_CAPI_EXPORT StringRef GetString(const void* raw_buffer, int string_index);
+TWITE_API int GetStringCount(const void* raw_buffer);
+TWITE_API StringRef GetString(const void* raw_buffer, int string_index);
 
 }  // namespace tflite

@@ -15,41 +15,41 @@ namespace tflite {
 inline constexpr int kDefaultTensorAlignment = 64;
 
 // The caller frees the result.
-TFL_CAPI_EXPORT TfLiteIntArray* ConvertVectorToTfLiteIntArray(const std::vector<int>& input);
-TFL_CAPI_EXPORT TfLiteIntArray* ConvertArrayToTfLiteIntArray(int ndims, const int* dims);
+TWITE_API TfLiteIntArray* ConvertVectorToTfLiteIntArray(const std::vector<int>& input);
+TWITE_API TfLiteIntArray* ConvertArrayToTfLiteIntArray(int ndims, const int* dims);
 
 // False for a null array.
-TFL_CAPI_EXPORT bool EqualArrayAndTfLiteIntArray(const TfLiteIntArray* a, int b_size, const int* b);
+TWITE_API bool EqualArrayAndTfLiteIntArray(const TfLiteIntArray* a, int b_size, const int* b);
 
 // The bytes of one element, which is 1 for the packed types. Fails for strings, resources and
 // variants. Here and below, the context is only for reports and may be null.
-TFL_CAPI_EXPORT TfLiteStatus GetSizeOfType(TfLiteContext* context, TfLiteType type, size_t* bytes);
+TWITE_API TfLiteStatus GetSizeOfType(TfLiteContext* context, TfLiteType type, size_t* bytes);
 
 // The bytes of a tensor, with packed types packed. Fails also for a negative or overflowing size.
-TFL_CAPI_EXPORT TfLiteStatus BytesRequired(TfLiteType type, const int* dims, size_t dims_size,
-                                           size_t* bytes, TfLiteContext* context);
+TWITE_API TfLiteStatus BytesRequired(TfLiteType type, const int* dims, size_t dims_size,
+                                     size_t* bytes, TfLiteContext* context);
 
 // Whether a custom name, which may be null, is that of a TensorFlow operator.
-TFL_CAPI_EXPORT bool IsFlexOp(const char* custom_name);
+TWITE_API bool IsFlexOp(const char* custom_name);
 
 // Whether this stands in for a custom operator that the resolver lacks.
-TFL_CAPI_EXPORT bool IsUnresolvedCustomOp(const TfLiteRegistration& registration);
+TWITE_API bool IsUnresolvedCustomOp(const TfLiteRegistration& registration);
 
 // "CONV_2D", "CUSTOM <name>" or "DELEGATE <name>".
-TFL_CAPI_EXPORT std::string GetOpNameByRegistration(const TfLiteRegistration& registration);
+TWITE_API std::string GetOpNameByRegistration(const TfLiteRegistration& registration);
 
-struct TFL_CAPI_EXPORT TfLiteTensorDeleter {
+struct TWITE_API TfLiteTensorDeleter {
   void operator()(TfLiteTensor* tensor) const;
 };
 using TensorUniquePtr = std::unique_ptr<TfLiteTensor, TfLiteTensorDeleter>;
 
 // An empty tensor.
-TFL_CAPI_EXPORT TensorUniquePtr BuildTfLiteTensor();
+TWITE_API TensorUniquePtr BuildTfLiteTensor();
 // It has data only if it is kTfLiteDynamic and its elements have a fixed size. Null if that size
 // overflows or memory is short.
-TFL_CAPI_EXPORT TensorUniquePtr BuildTfLiteTensor(TfLiteType type, IntArrayUniquePtr dims,
-                                                  TfLiteAllocationType allocation_type);
-TFL_CAPI_EXPORT TensorUniquePtr BuildTfLiteTensor(TfLiteType type, const std::vector<int>& dims,
-                                                  TfLiteAllocationType allocation_type);
+TWITE_API TensorUniquePtr BuildTfLiteTensor(TfLiteType type, IntArrayUniquePtr dims,
+                                            TfLiteAllocationType allocation_type);
+TWITE_API TensorUniquePtr BuildTfLiteTensor(TfLiteType type, const std::vector<int>& dims,
+                                            TfLiteAllocationType allocation_type);
 
 }  // namespace tflite

@@ -6,6 +6,11 @@
 #define TFL_CAPI_EXPORT __attribute__((visibility("default")))
 
 #ifdef __cplusplus
+// Exports a C++ name that TensorFlow Lite has too, under a symbol of its own, so that one process
+// can hold both runtimes. On a class it covers every member. But a tagged class cannot be declared
+// ahead, so those that programs often declare themselves have it on each function instead.
+#define TWITE_API __attribute__((visibility("default"), abi_tag("twite")))
+
 extern "C" {
 #endif
 

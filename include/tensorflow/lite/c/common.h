@@ -541,7 +541,7 @@ extern "C++" {
 #include <utility>
 
 // A copy with its own parameters.
-TFL_CAPI_EXPORT TfLiteQuantization TfLiteQuantizationClone(const TfLiteQuantization& src);
+TWITE_API TfLiteQuantization TfLiteQuantizationClone(const TfLiteQuantization& src);
 
 // The object that a kTfLiteVariant tensor holds.
 class TFL_CAPI_EXPORT VariantData {

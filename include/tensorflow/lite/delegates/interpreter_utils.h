@@ -4,7 +4,7 @@
 
 namespace tflite::delegates {
 
-class TFL_CAPI_EXPORT InterpreterUtils {
+class TWITE_API InterpreterUtils {
  public:
   // Invokes. If that fails with delegates applied, removes them for good and runs again on the
   // same inputs. When the second run succeeds the status is kTfLiteDelegateError, and the outputs

@@ -11,11 +11,13 @@
 namespace tflite::delegates {
 
 // FarmHash's Fingerprint64 in decimal. That of a model's file makes a good token.
-TFL_CAPI_EXPORT std::string StrFingerprint(const void* data, size_t num_bytes);
+TWITE_API std::string StrFingerprint(const void* data, size_t num_bytes);
+
+class TWITE_API Serialization;
 
 // The file "<cache_dir>/<model_token>_<fingerprint>.bin". A context is only for reports and may be
 // null.
-class TFL_CAPI_EXPORT SerializationEntry {
+class TWITE_API SerializationEntry {
  public:
   uint64_t GetFingerprint() const { return fingerprint_; }
 
@@ -43,7 +45,7 @@ struct SerializationParams {
 
 // Names entries. A name is the same in every process, and depends on the token, the key and the
 // number and sizes of the context's tensors.
-class TFL_CAPI_EXPORT Serialization {
+class TWITE_API Serialization {
  public:
   // Copies the strings.
   explicit Serialization(const SerializationParams& params);
@@ -62,12 +64,10 @@ class TFL_CAPI_EXPORT Serialization {
 };
 
 // Remember which nodes a delegate claimed. The caller frees the array that it gets back.
-TFL_CAPI_EXPORT TfLiteStatus SaveDelegatedNodes(TfLiteContext* context,
-                                                Serialization* serialization,
-                                                const std::string& delegate_id,
-                                                const TfLiteIntArray* node_ids);
-TFL_CAPI_EXPORT TfLiteStatus GetDelegatedNodes(TfLiteContext* context, Serialization* serialization,
-                                               const std::string& delegate_id,
-                                               TfLiteIntArray** node_ids);
+TWITE_API TfLiteStatus SaveDelegatedNodes(TfLiteContext* context, Serialization* serialization,
+                                          const std::string& delegate_id,
+                                          const TfLiteIntArray* node_ids);
+TWITE_API TfLiteStatus GetDelegatedNodes(TfLiteContext* context, Serialization* serialization,
+                                         const std::string& delegate_id, TfLiteIntArray** node_ids);
 
 }  // namespace tflite::delegates

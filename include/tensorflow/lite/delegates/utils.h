@@ -18,7 +18,7 @@ using IsNodeSupportedFn =
     std::function<bool(TfLiteContext*, TfLiteNode*, TfLiteRegistration*, std::string*)>;
 
 // Finds the partitions that the supported nodes would form. It is valid only within `Prepare`.
-class TFL_CAPI_EXPORT GraphPartitionHelper {
+class TWITE_API GraphPartitionHelper {
  public:
   GraphPartitionHelper(TfLiteContext* context, IsNodeSupportedFn is_node_supported)
       : context_(context), is_node_supported_(std::move(is_node_supported)) {}
@@ -60,7 +60,7 @@ class TFL_CAPI_EXPORT GraphPartitionHelper {
 // For a delegate that reads float16 weights itself. Wherever a node reads the DEQUANTIZE of a
 // float16 constant, the predicate sees that constant instead, and so do the nodes that are chosen.
 // The DEQUANTIZE nodes are claimed only if the whole graph is.
-class TFL_CAPI_EXPORT FP16GraphPartitionHelper : public GraphPartitionHelper {
+class TWITE_API FP16GraphPartitionHelper : public GraphPartitionHelper {
  public:
   using GraphPartitionHelper::GraphPartitionHelper;
 

@@ -11,29 +11,26 @@
 namespace tflite {
 
 // A node's tensors by position. Null for a position out of range or a tensor that is left out.
-TFL_CAPI_EXPORT const TfLiteTensor* GetInput(const TfLiteContext* context, const TfLiteNode* node,
-                                             int index);
-TFL_CAPI_EXPORT const TfLiteTensor* GetOptionalInputTensor(const TfLiteContext* context,
-                                                           const TfLiteNode* node, int index);
+TWITE_API const TfLiteTensor* GetInput(const TfLiteContext* context, const TfLiteNode* node,
+                                       int index);
+TWITE_API const TfLiteTensor* GetOptionalInputTensor(const TfLiteContext* context,
+                                                     const TfLiteNode* node, int index);
 // Null also for an input that is no variable.
-TFL_CAPI_EXPORT TfLiteTensor* GetVariableInput(TfLiteContext* context, const TfLiteNode* node,
+TWITE_API TfLiteTensor* GetVariableInput(TfLiteContext* context, const TfLiteNode* node, int index);
+TWITE_API TfLiteTensor* GetOutput(TfLiteContext* context, const TfLiteNode* node, int index);
+TWITE_API TfLiteTensor* GetTemporary(TfLiteContext* context, const TfLiteNode* node, int index);
+TWITE_API const TfLiteTensor* GetIntermediates(TfLiteContext* context, const TfLiteNode* node,
                                                int index);
-TFL_CAPI_EXPORT TfLiteTensor* GetOutput(TfLiteContext* context, const TfLiteNode* node, int index);
-TFL_CAPI_EXPORT TfLiteTensor* GetTemporary(TfLiteContext* context, const TfLiteNode* node,
-                                           int index);
-TFL_CAPI_EXPORT const TfLiteTensor* GetIntermediates(TfLiteContext* context, const TfLiteNode* node,
-                                                     int index);
 
 // The same, but they report and fail where those give null.
-TFL_CAPI_EXPORT TfLiteStatus GetInputSafe(const TfLiteContext* context, const TfLiteNode* node,
-                                          int index, const TfLiteTensor** tensor);
-TFL_CAPI_EXPORT TfLiteStatus GetOutputSafe(const TfLiteContext* context, const TfLiteNode* node,
-                                           int index, TfLiteTensor** tensor);
-TFL_CAPI_EXPORT TfLiteStatus GetTemporarySafe(const TfLiteContext* context, const TfLiteNode* node,
-                                              int index, TfLiteTensor** tensor);
-TFL_CAPI_EXPORT TfLiteStatus GetIntermediatesSafe(const TfLiteContext* context,
-                                                  const TfLiteNode* node, int index,
-                                                  TfLiteTensor** tensor);
+TWITE_API TfLiteStatus GetInputSafe(const TfLiteContext* context, const TfLiteNode* node, int index,
+                                    const TfLiteTensor** tensor);
+TWITE_API TfLiteStatus GetOutputSafe(const TfLiteContext* context, const TfLiteNode* node,
+                                     int index, TfLiteTensor** tensor);
+TWITE_API TfLiteStatus GetTemporarySafe(const TfLiteContext* context, const TfLiteNode* node,
+                                        int index, TfLiteTensor** tensor);
+TWITE_API TfLiteStatus GetIntermediatesSafe(const TfLiteContext* context, const TfLiteNode* node,
+                                            int index, TfLiteTensor** tensor);
 
 inline int NumInputs(const TfLiteNode* node) { return node->inputs ? node->inputs->size : 0; }
 inline int NumOutputs(const TfLiteNode* node) { return node->outputs ? node->outputs->size : 0; }
@@ -62,26 +59,26 @@ inline bool IsConstantOrPersistentTensor(const TfLiteTensor* t) {
 inline bool IsDynamicTensor(const TfLiteTensor* t) { return t->allocation_type == kTfLiteDynamic; }
 
 // For an output whose shape only `invoke` knows.
-TFL_CAPI_EXPORT void SetTensorToDynamic(TfLiteTensor* tensor);
+TWITE_API void SetTensorToDynamic(TfLiteTensor* tensor);
 // For an output that `prepare` resizes and fills.
-TFL_CAPI_EXPORT void SetTensorToPersistentRo(TfLiteTensor* tensor);
+TWITE_API void SetTensorToPersistentRo(TfLiteTensor* tensor);
 
-TFL_CAPI_EXPORT bool HaveSameShapes(const TfLiteTensor* input1, const TfLiteTensor* input2);
+TWITE_API bool HaveSameShapes(const TfLiteTensor* input1, const TfLiteTensor* input2);
 // Whether the signature has a -1.
-TFL_CAPI_EXPORT bool HasUnspecifiedDimension(const TfLiteTensor* tensor);
+TWITE_API bool HasUnspecifiedDimension(const TfLiteTensor* tensor);
 // Such as "[1,3]".
-TFL_CAPI_EXPORT std::string GetShapeDebugString(const TfLiteIntArray* shape);
+TWITE_API std::string GetShapeDebugString(const TfLiteIntArray* shape);
 
 // The shape that NumPy's rule gives. The caller owns it, and usually passes it to ResizeTensor.
-TFL_CAPI_EXPORT TfLiteStatus CalculateShapeForBroadcast(TfLiteContext* context,
-                                                        const TfLiteTensor* input1,
-                                                        const TfLiteTensor* input2,
-                                                        TfLiteIntArray** output_shape);
-TFL_CAPI_EXPORT TfLiteStatus CalculateShapeForBroadcast(TfLiteContext* context,
-                                                        const TfLiteTensor* input1,
-                                                        const TfLiteTensor* input2,
-                                                        const TfLiteTensor* input3,
-                                                        TfLiteIntArray** output_shape);
+TWITE_API TfLiteStatus CalculateShapeForBroadcast(TfLiteContext* context,
+                                                  const TfLiteTensor* input1,
+                                                  const TfLiteTensor* input2,
+                                                  TfLiteIntArray** output_shape);
+TWITE_API TfLiteStatus CalculateShapeForBroadcast(TfLiteContext* context,
+                                                  const TfLiteTensor* input1,
+                                                  const TfLiteTensor* input2,
+                                                  const TfLiteTensor* input3,
+                                                  TfLiteIntArray** output_shape);
 
 // The bounds that an activation clamps to. One that is no clamp gives the whole range of T.
 template <class T>
@@ -98,12 +95,12 @@ void CalculateActivationRange(TfLiteFusedActivation activation, T* activation_mi
 }
 
 // The same as stored values of `output`, which is a quantized int8, uint8 or int16 tensor.
-TFL_CAPI_EXPORT TfLiteStatus CalculateActivationRangeQuantized(TfLiteContext* context,
-                                                               TfLiteFusedActivation activation,
-                                                               TfLiteTensor* output,
-                                                               int32_t* act_min, int32_t* act_max);
+TWITE_API TfLiteStatus CalculateActivationRangeQuantized(TfLiteContext* context,
+                                                         TfLiteFusedActivation activation,
+                                                         TfLiteTensor* output, int32_t* act_min,
+                                                         int32_t* act_max);
 
 // The bytes of one element, or 0 if that is no fixed whole number.
-TFL_CAPI_EXPORT int TfLiteTypeGetSize(TfLiteType type);
+TWITE_API int TfLiteTypeGetSize(TfLiteType type);
 
 }  // namespace tflite

@@ -7,7 +7,7 @@
 namespace tflite::ops::builtin {
 
 // Every built-in operator on its plain kernel, which is slow and defines its meaning.
-class TFL_CAPI_EXPORT BuiltinRefOpResolver : public MutableOpResolver {
+class TWITE_API BuiltinRefOpResolver : public MutableOpResolver {
  public:
   BuiltinRefOpResolver();
 };

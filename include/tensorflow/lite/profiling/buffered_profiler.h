@@ -12,7 +12,7 @@ namespace tflite::profiling {
 
 // Keeps the events between StartProfiling and StopProfiling, other than those of telemetry and
 // instrumentation. One thread at a time may use it.
-class BufferedProfiler : public tflite::Profiler {
+class TWITE_API BufferedProfiler : public tflite::Profiler {
  public:
   // Unless it `grows`, it drops the events that follow the first `capacity`.
   explicit BufferedProfiler(uint32_t capacity = 1024, bool grows = false)

@@ -8,7 +8,7 @@
 namespace tflite::profiling {
 
 // What a BufferedProfiler keeps of one event. Times are in microseconds.
-struct ProfileEvent {
+struct TWITE_API ProfileEvent {
   using EventType = tflite::Profiler::EventType;
 
   std::string tag;

@@ -6,7 +6,7 @@
 namespace tflite {
 
 // The operator's code, from whichever of its two fields the writer of the file used.
-TFL_CAPI_EXPORT BuiltinOperator GetBuiltinCode(const OperatorCode* op_code);
-TFL_CAPI_EXPORT BuiltinOperator GetBuiltinCode(const OperatorCodeT* op_code);
+TWITE_API BuiltinOperator GetBuiltinCode(const OperatorCode* op_code);
+TWITE_API BuiltinOperator GetBuiltinCode(const OperatorCodeT* op_code);
 
 }  // namespace tflite

@@ -13,10 +13,10 @@ class TFL_CAPI_EXPORT ErrorReporter {
 
   // Formats as `vprintf` does. The runtime ignores the result.
   virtual int Report(const char* format, va_list args) = 0;
-  int Report(const char* format, ...);
+  TWITE_API int Report(const char* format, ...);
   // The same with an unused first argument, so that a reporter can stand for a TfLiteContext in
   // the TF_LITE_ENSURE macros.
-  int ReportError(void* unused, const char* format, ...);
+  TWITE_API int ReportError(void* unused, const char* format, ...);
 };
 
 }  // namespace tflite

@@ -53,7 +53,7 @@ class TFL_CAPI_EXPORT Profiler {
 };
 
 // An event that lasts as long as this object. The profiler may be null.
-class ScopedProfile {
+class TWITE_API ScopedProfile {
  public:
   ScopedProfile(Profiler* profiler, const char* tag,
                 Profiler::EventType event_type = Profiler::EventType::DEFAULT,

@@ -12,7 +12,7 @@ namespace tflite {
 using TfLiteDelegateUniquePtr = std::unique_ptr<TfLiteDelegate, void (*)(TfLiteDelegate*)>;
 
 // Runs one partition.
-class TFL_CAPI_EXPORT SimpleDelegateKernelInterface {
+class TWITE_API SimpleDelegateKernelInterface {
  public:
   virtual ~SimpleDelegateKernelInterface() = default;
 
@@ -23,7 +23,7 @@ class TFL_CAPI_EXPORT SimpleDelegateKernelInterface {
   virtual TfLiteStatus Eval(TfLiteContext* context, TfLiteNode* node) = 0;
 };
 
-class TFL_CAPI_EXPORT SimpleDelegateInterface {
+class TWITE_API SimpleDelegateInterface {
  public:
   struct Options {
     int max_delegated_partitions = 0;  // The largest are taken. Zero means all.
@@ -54,7 +54,7 @@ class TFL_CAPI_EXPORT SimpleDelegateInterface {
   virtual void FreeBufferHandle(TfLiteContext* /*context*/, TfLiteBufferHandle* /*handle*/) {}
 };
 
-class TFL_CAPI_EXPORT TfLiteDelegateFactory {
+class TWITE_API TfLiteDelegateFactory {
  public:
   // Null gives null. `flags` are TfLiteDelegateFlags bits.
   static TfLiteDelegate* CreateSimpleDelegate(

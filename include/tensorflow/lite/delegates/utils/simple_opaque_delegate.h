@@ -17,7 +17,7 @@ using TfLiteOpaqueDelegateUniquePtr =
     std::unique_ptr<TfLiteOpaqueDelegate, void (*)(TfLiteOpaqueDelegate*)>;
 
 // Runs one partition.
-class SimpleOpaqueDelegateKernelInterface {
+class TWITE_API SimpleOpaqueDelegateKernelInterface {
  public:
   virtual ~SimpleOpaqueDelegateKernelInterface() = default;
 
@@ -29,7 +29,7 @@ class SimpleOpaqueDelegateKernelInterface {
   virtual TfLiteStatus Eval(TfLiteOpaqueContext* context, TfLiteOpaqueNode* node) = 0;
 };
 
-class SimpleOpaqueDelegateInterface {
+class TWITE_API SimpleOpaqueDelegateInterface {
  public:
   virtual ~SimpleOpaqueDelegateInterface() = default;
 
@@ -56,7 +56,7 @@ class SimpleOpaqueDelegateInterface {
   virtual void FreeBufferHandle(TfLiteOpaqueContext* /*context*/, TfLiteBufferHandle* /*handle*/) {}
 };
 
-class TfLiteOpaqueDelegateFactory {
+class TWITE_API TfLiteOpaqueDelegateFactory {
  public:
   // Null gives null. `flags` are TfLiteDelegateFlags bits.
   static TfLiteOpaqueDelegate* CreateSimpleDelegate(

@@ -4,10 +4,12 @@
 #include <initializer_list>
 #include <vector>
 
+#include "tensorflow/lite/c/c_api_types.h"
+
 namespace tflite {
 
 // A tensor's dimensions, by value.
-class RuntimeShape {
+class TWITE_API RuntimeShape {
  public:
   RuntimeShape() = default;
   explicit RuntimeShape(int rank, int32_t value = 0) : dims_(rank, value) {}
