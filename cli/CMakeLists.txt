@@ -2,7 +2,7 @@
 
 # These only gather facts and print them, so optimizing them would slow the build for nothing.
 file(GLOB reports CONFIGURE_DEPENDS command_line.cc common/json.cc feed/job_options.cc inspect/*.cc
-     ops/*.cc compare/compar*.cc compare/path.cc bench/json_report.cc)
+     ops/*.cc compare/compar*.cc compare/path.cc bench/json_report.cc formats/ultralytics.cc)
 add_library(twite_cli_reports OBJECT ${reports})
 target_compile_options(twite_cli_reports PRIVATE -O0)
 target_link_libraries(twite_cli_reports PUBLIC twite CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -12,7 +12,7 @@ set_source_files_properties(command_line.cc PROPERTIES COMPILE_DEFINITIONS TWITE
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(REMOVE_ITEM sources ${reports})
 add_executable(twite_cli ${sources})
-target_link_libraries(twite_cli PRIVATE twite_cli_reports JPEG::JPEG PNG::PNG ZLIB::ZLIB)
+target_link_libraries(twite_cli PRIVATE twite_cli_reports twite_decoders)
 target_include_directories(twite_cli SYSTEM PRIVATE ${TWITE_STB_INCLUDE})
 twite_unite_by_folder(twite_cli twite_cli_reports)
 

@@ -54,6 +54,15 @@ if(TWITE_BUILD_CLI)
   find_package(JPEG REQUIRED)
   find_package(PNG REQUIRED)
   find_package(ZLIB REQUIRED)
+  find_path(TWITE_EXIF_INCLUDE libexif/exif-data.h REQUIRED)
+  find_library(TWITE_EXIF_LIBRARY exif REQUIRED)
+  find_path(TWITE_SNDFILE_INCLUDE sndfile.h REQUIRED)
+  find_library(TWITE_SNDFILE_LIBRARY sndfile REQUIRED)
+  add_library(twite_decoders INTERFACE)
+  target_include_directories(twite_decoders SYSTEM INTERFACE
+    ${TWITE_EXIF_INCLUDE} ${TWITE_SNDFILE_INCLUDE})
+  target_link_libraries(twite_decoders INTERFACE
+    JPEG::JPEG PNG::PNG ZLIB::ZLIB ${TWITE_EXIF_LIBRARY} ${TWITE_SNDFILE_LIBRARY})
 
   # One header, with the font of `twite run --draw`.
   find_path(TWITE_STB_INCLUDE stb_easy_font.h PATH_SUFFIXES stb)

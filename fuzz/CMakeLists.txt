@@ -1,6 +1,5 @@
 # In the `fuzz` preset these programs are fuzzers. In any other they replay the files they are given.
 
-find_package(ZLIB REQUIRED)
 set(CMAKE_UNITY_BUILD OFF)
 add_compile_options(-O0)
 
@@ -19,11 +18,14 @@ endfunction()
 
 twite_add_fuzzer(model trials run_trial.cc trial.cc)
 
-list(APPEND formats exif labels npy wav)
-list(TRANSFORM formats REPLACE .+ ../cli/formats/\\0.cc)
-twite_add_fuzzer(readers files readers.cc ${formats})
-target_include_directories(readers_fuzzer PRIVATE ../cli)
-target_link_libraries(readers_fuzzer PRIVATE ZLIB::ZLIB)
+if(TWITE_BUILD_CLI)
+  list(APPEND formats calibration label_numbers labels npy orientation text_lines ultralytics wav
+       wav_length)
+  list(TRANSFORM formats REPLACE .+ ../cli/formats/\\0.cc)
+  twite_add_fuzzer(readers files readers.cc ${formats})
+  target_include_directories(readers_fuzzer PRIVATE ../cli)
+  target_link_libraries(readers_fuzzer PRIVATE twite_decoders nlohmann_json::nlohmann_json)
+endif()
 
 # What the generator itself covers must not guide the search.
 add_library(graph_generator OBJECT graph_edits.cc graph_mutator.cc)

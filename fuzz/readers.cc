@@ -5,10 +5,12 @@
 #include <cstdio>
 
 #include "cpu/weights/cache_format.h"
-#include "formats/exif.h"
+#include "formats/calibration.h"
 #include "formats/format_error.h"
 #include "formats/labels.h"
 #include "formats/npy.h"
+#include "formats/orientation.h"
+#include "formats/ultralytics.h"
 #include "formats/wav.h"
 #include "gpu/cache.h"
 #include "model/parse_metadata.h"
@@ -58,24 +60,28 @@ void read_model(std::string_view file) {
 }
 
 void read_array(std::string_view file) {
-  if (cli::is_npy(file)) cli::encode_npy(cli::decode_npy(file));
+  if (cli::is_npy(file)) cli::encode_npy(cli::decode_npy(file), cli::npy_stamp(file).value_or(0));
 }
 
 void read_sound(std::string_view file) {
-  if (cli::is_wav(file)) cli::decode_wav(file);
+  if (cli::is_wav(file)) cli::decode_wav(std::string(file));
 }
 
 void read_orientation(std::string_view file) {
-  cli::jpeg_orientation(file);
-  cli::png_orientation(file);
+  cli::orientation_of({.exif = {std::string(file)}, .xmp = {std::string(file)}});
 }
 
 void read_labels(std::string_view file) {
-  const cli::Labels labels(file);
-  for (const size_t classes : {size_t{3}, labels.size()}) {
-    if (const auto fitted = labels.fitted_to(classes)) fitted->without_first().name(0);
+  const cli::LabelList labels(file);
+  labels.without_count();
+  for (const size_t classes : {size_t{3}, labels.size() - 1, labels.size()}) {
+    if (const auto fitted = labels.fitted_to(classes)) fitted->name(0);
   }
 }
+
+void read_calibration(std::string_view file) { cli::decode_calibration(file); }
+
+void read_description(std::string_view file) { cli::decode_ultralytics(file); }
 
 }  // namespace
 }  // namespace twite::fuzz
@@ -83,7 +89,7 @@ void read_labels(std::string_view file) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace twite::fuzz;
   for (const auto read : {read_caches, read_metadata, read_model, read_array, read_sound,
-                          read_orientation, read_labels}) {
+                          read_orientation, read_labels, read_calibration, read_description}) {
     try {
       read({reinterpret_cast<const char*>(data), size});
     } catch (const twite::cli::FormatError&) {

@@ -4,8 +4,9 @@
 # Debian's names. PACKAGE:COMMAND is not needed where that command exists, whatever its origin.
 BUILD_PACKAGES=(
   g++:c++ cmake:cmake ninja-build:ninja flatbuffers-compiler:flatc libflatbuffers-dev libxxhash-dev
-  libfarmhash-dev libcli11-dev nlohmann-json3-dev libjpeg-dev libpng-dev libgtest-dev libgmock-dev
-  libbenchmark-dev libsimde-dev libstb-dev opencl-c-headers libegl-dev libgles-dev
+  libfarmhash-dev libcli11-dev nlohmann-json3-dev libjpeg-dev libpng-dev libexif-dev libsndfile1-dev
+  libgtest-dev libgmock-dev libbenchmark-dev libsimde-dev libstb-dev opencl-c-headers libegl-dev
+  libgles-dev
 )
 TEST_PACKAGES=(
   ccache:ccache binutils:strip pkg-config:pkg-config file:file dpkg-dev:dpkg-shlibdeps

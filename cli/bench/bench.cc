@@ -6,6 +6,8 @@
 #include "bench/reports.h"
 #include "commands.h"
 #include "common/files.h"
+#include "common/pending_file.h"
+#include "common/write_guard.h"
 #include "feed/job_options.h"
 #include "feed/runner.h"
 
@@ -20,6 +22,7 @@ struct BenchOptions {
   bool json = false;
   bool profile = false;
   std::string trace;
+  bool overwrites = false;
 };
 
 // Lets the caches fill and the processor reach its speed.
@@ -51,7 +54,16 @@ int64_t peak_resident_bytes() {
   return at == std::string::npos ? 0 : std::strtoll(&status[at + key.size()], nullptr, 10) * 1024;
 }
 
+void check_trace_path(const BenchOptions& options) {
+  WriteGuard guard(options.overwrites);
+  guard.protect(options.job.model);
+  guard.protect(options.job.delegate);
+  for (const std::string& input : options.job.inputs) guard.protect(input);
+  guard.check(options.trace, "a trace", is_own_trace);
+}
+
 void bench(const BenchOptions& options) {
+  check_trace_path(options);
   const Job& job = options.job;
   Measurements measurements = {job.model, job.threads};
   const double start = now();
@@ -76,7 +88,7 @@ void bench(const BenchOptions& options) {
     recorded = profile_steps(runner.interpreter(), runs, [&] { runner.invoke(); });
     if (!runner.gpu()) compare_with_peak(recorded.steps, job.threads);
   }
-  if (!options.trace.empty()) write_file(options.trace, json_trace(recorded));
+  if (!options.trace.empty()) PendingFile(options.trace, json_trace(recorded)).commit();
   if (!options.profile) recorded.steps.clear();
   if (options.json) {
     std::fputs(json_report(measurements, recorded.steps).c_str(), stdout);
@@ -98,6 +110,7 @@ void add_bench(Command program) {
       .excludes(seconds);
   command.flag("--profile", options.profile, "Also show the time of each step");
   command.option("--trace", "FILE", options.trace, "Write the steps as a timeline for Perfetto");
+  command.flag("--overwrite", options.overwrites, "Also replace a file that twite did not make");
   command.flag("--json", options.json, "Print JSON");
   add_job(command, options.job, "As for run (default: random values)");
 }

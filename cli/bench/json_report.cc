@@ -71,7 +71,14 @@ std::string json_trace(const StepProfile& profile) {
                               {"tid", 1},
                               {"args", with_sources(Json::object(), step)}}));
   }
-  return Json::object().set("traceEvents", std::move(events)).dump(Json::kOneLine);
+  return Json::object()
+      .set("otherData", Json::object({{"producer", "twite"}}))
+      .set("traceEvents", std::move(events))
+      .dump(Json::kOneLine);
+}
+
+bool is_own_trace(std::string_view start) {
+  return start.starts_with(R"({"otherData":{"producer":"twite"})");
 }
 
 }  // namespace twite::cli

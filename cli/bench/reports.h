@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,5 +19,7 @@ std::string json_report(const Measurements& measurements, const std::vector<Prof
 
 // In the Trace Event format, which Perfetto opens.
 std::string json_trace(const StepProfile& profile);
+// Whether a file that starts like this was made by `json_trace`.
+bool is_own_trace(std::string_view start);
 
 }  // namespace twite::cli

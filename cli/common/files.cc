@@ -32,12 +32,12 @@ std::string read_file(const std::string& path) {
   return bytes;
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
-  const File file(std::fopen(path.c_str(), "wb"), std::fclose);
-  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
-      std::fflush(file.get()) != 0) {
-    fail("write", path, errno);
-  }
+std::string start_of_file(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return "";
+  const File file(std::fopen(path.c_str(), "rb"), std::fclose);
+  char start[1024];
+  return std::string(start, file ? std::fread(start, 1, sizeof(start), file.get()) : 0);
 }
 
 bool is_folder(const std::string& path) {

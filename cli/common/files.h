@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "common/error.h"
 
@@ -9,9 +8,12 @@ namespace twite::cli {
 
 // Each throws an Error with the path and the system's reason.
 std::string read_file(const std::string& path);
-void write_file(const std::string& path, std::string_view bytes);
 // Along with its parents. It may exist already.
 void make_folder(const std::string& path);
+
+// The first kilobyte, which holds the mark of any file that twite writes. Empty for what cannot be
+// read, or is no regular file.
+std::string start_of_file(const std::string& path);
 
 bool is_folder(const std::string& path);
 // In any case of letters. Each extension has its dot.

@@ -1,9 +1,18 @@
 #pragma once
 
+#include <cmath>
+#include <optional>
+#include <string>
+
 #include "common/array.h"
 #include "twite/metadata.h"
 
 namespace twite::cli {
+
+struct Range {
+  double low;
+  double high;
+};
 
 // An input as the model declares it, whatever shape an earlier file has given its tensor.
 struct InputSpec {
@@ -13,9 +22,18 @@ struct InputSpec {
   size_t bytes;
   TfLiteQuantizationParams quantization;
   TensorMetadata metadata;
+  // From the exporter's description: what pixels are divided by, or why it cannot be read.
+  std::optional<float> pixel_divisor;
+  std::string description_fault;
 
   bool is_float() const { return type == kTfLiteFloat32 || type == kTfLiteFloat64; }
   bool is_quantized() const { return is_real(type) && !is_float() && quantization.scale > 0; }
+  // The least and the greatest number that a quantized input can stand for.
+  Range range() const {
+    const std::vector<double> ends =
+        to_reals({type, {2}, from_reals({-HUGE_VAL, HUGE_VAL}, type)}, quantization);
+    return {ends[0], ends[1]};
+  }
 };
 
 }  // namespace twite::cli

@@ -1,12 +1,12 @@
 #include "feed/inputs.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <random>
 
 #include "common/files.h"
 #include "common/text.h"
+#include "feed/array_input.h"
 #include "feed/picture_input.h"
 #include "formats/mistaken.h"
 #include "formats/npy.h"
@@ -14,27 +14,6 @@
 
 namespace twite::cli {
 namespace {
-
-bool fits(const Shape& shape, const Shape& signature) {
-  return std::equal(shape.begin(), shape.end(), signature.begin(), signature.end(),
-                    [](int extent, int wanted) { return wanted < 0 || extent == wanted; });
-}
-
-// A missing batch dimension is added, and floats are converted or quantized.
-Array adapt(NpyArray file, const InputSpec& input) {
-  Array array = {type_named(file.type), file.shape, std::move(file.bytes)};
-  if (array.shape.size() + 1 == input.signature.size()) array.shape.insert(array.shape.begin(), 1);
-  const bool holds_floats = array.type == kTfLiteFloat32 || array.type == kTfLiteFloat64;
-  const bool converts =
-      array.type != input.type && holds_floats && (input.is_float() || input.is_quantized());
-  if (!fits(array.shape, input.signature) || (array.type != input.type && !converts)) {
-    throw Error("holds " + describe(array.type, file.shape) + ", but the input is " +
-                describe(input.type, input.signature));
-  }
-  if (converts) array.bytes = from_reals(to_reals(array), input.type, input.quantization);
-  array.type = input.type;
-  return array;
-}
 
 // The text as every element of the input.
 Array string_input(std::string_view text, const InputSpec& input) {
@@ -71,34 +50,34 @@ std::string why_unreadable(const std::string& path, const std::string& file,
   return message;
 }
 
-Input from_picture(Picture picture, const InputSpec& input, const Job& job) {
-  Array array = picture_to_input(picture, input, job.scaling);
-  return {.array = std::move(array), .picture = std::move(picture)};
-}
-
 Input from_sound(Sound sound, const InputSpec& input, const Job& job) {
+  const int rate = sound.rate;
   Recording recording(std::move(sound), input, job.sample_rate);
   Array array = recording.window(0);
-  return {.array = std::move(array), .recording = std::move(recording)};
+  std::string assumed;
+  if (job.sample_rate == 0 && input.metadata.sample_rate == 0) {
+    assumed = "sound at " + std::to_string(rate) +
+              " Hz as recorded, since the model does not say; --sample-rate converts it";
+  }
+  return {.array = std::move(array), .assumed = assumed, .recording = std::move(recording)};
 }
 
-Input decode(const std::string& path, const std::string& file, const InputSpec& input,
-             const Job& job) {
+Input decode(const std::string& path, std::string file, const InputSpec& input, const Job& job) {
   if (input.type == kTfLiteString) return {string_input(file, input)};
   // Raw data can start with any bytes, so its size speaks before any magic number.
   if (may_be_raw(path) && file.size() == input.bytes) return {{input.type, input.shape, file}};
-  if (is_jpeg(file)) return from_picture(decode_jpeg(file), input, job);
-  if (is_png(file)) return from_picture(decode_png(file), input, job);
-  if (is_wav(file)) return from_sound(decode_wav(file), input, job);
-  if (is_npy(file)) return {adapt(decode_npy(file), input)};
+  if (is_jpeg(file)) return picture_to_input(decode_jpeg(file), input, job.scaling);
+  if (is_png(file)) return picture_to_input(decode_png(file), input, job.scaling);
+  if (is_wav(file)) return from_sound(decode_wav(std::move(file)), input, job);
+  if (is_npy(file)) return array_to_input(decode_npy(file), input, job.scaling);
   throw Error(why_unreadable(path, file, input));
 }
 
 }  // namespace
 
 Input read_input(const std::string& path, const InputSpec& input, const Job& job) {
-  const std::string file = read_file(path);
-  return about_file(path, [&] { return decode(path, file, input, job); });
+  std::string file = read_file(path);
+  return about_file(path, [&] { return decode(path, std::move(file), input, job); });
 }
 
 bool is_named_for(const std::string& path, const InputSpec& input) {

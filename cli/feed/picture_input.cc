@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "common/error.h"
-#include "common/text.h"
+#include "feed/pixel_scaling.h"
 
 namespace twite::cli {
 namespace {
@@ -30,93 +30,23 @@ std::optional<Layout> layout_of(const Shape& signature) {
   return std::nullopt;
 }
 
-// How pixels become elements.
-struct Conversion {
-  PixelScaling scaling;
-  TfLiteQuantizationParams quantization;
-};
-
-bool is_8_bit(TfLiteType type) { return type == kTfLiteInt8 || type == kTfLiteUInt8; }
-
-// An 8-bit model was calibrated so that the pixels span its type, whatever they stand for.
-Conversion default_conversion(const InputSpec& input) {
-  if (input.type == kTfLiteInt8) return {{.mean = {128}}};
-  const bool holds_reals = input.is_float() || (input.is_quantized() && !is_8_bit(input.type));
-  return holds_reals ? Conversion{{{127.5F}, {127.5F}}, input.quantization} : Conversion{};
-}
-
-// Gives both lists a value for each channel. The names are for messages.
-PixelScaling completed(PixelScaling scaling, int channels, const std::string& mean_name,
-                       const std::string& deviation_name) {
-  const auto complete = [&](std::vector<float>& values, float absent, const std::string& name) {
-    if (values.size() > 1 && values.size() != channels) {
-      throw Error(name + " has " + counted(values.size(), "value") + ", but the input has " +
-                  counted(channels, "channel"));
-    }
-    values.resize(channels, values.empty() ? absent : values[0]);
-  };
-  complete(scaling.mean, 0, mean_name);
-  complete(scaling.deviation, 1, deviation_name);
-  bool is_usable = true;
-  for (int c = 0; c < channels; ++c) {
-    is_usable &= std::isfinite(scaling.mean[c]) && std::isnormal(scaling.deviation[c]);
-  }
-  if (!is_usable) {
-    throw Error(mean_name + " and " + deviation_name + " must be finite, and " + deviation_name +
-                " not zero");
-  }
-  return scaling;
-}
-
-// The metadata of 8-bit models is often that of the float original. It is of use only where it
-// agrees with the quantization, and asks for more than a rounding of the pixels as they are.
-bool suits_8_bits(const PixelScaling& scaling, const InputSpec& input) {
-  // In steps of the type, counted from its lowest value.
-  constexpr double kRounding = 2;
-  constexpr double kMostOverflow = 64;
-  constexpr double kNarrowestSpan = 32;
-  const double zero = input.quantization.zero_point + (input.type == kTfLiteInt8 ? 128.0 : 0);
-  bool changes_pixels = false;
-  for (size_t c = 0; c < scaling.mean.size(); ++c) {
-    const double step = 1.0 / scaling.deviation[c] / input.quantization.scale;
-    const double black = zero - scaling.mean[c] * step;
-    const double white = black + 255 * step;
-    if (black < -kMostOverflow || white > 255 + kMostOverflow) return false;
-    if (white - black < kNarrowestSpan) return false;
-    changes_pixels |= std::abs(black) > kRounding || std::abs(white - 255) > kRounding;
-  }
-  return changes_pixels;
-}
-
-// From the options, or else the metadata, or else the input's type.
-Conversion choose_conversion(const InputSpec& input, int channels, const PixelScaling& given) {
-  if (!given.mean.empty() || !given.deviation.empty()) {
-    return {completed(given, channels, "--mean", "--std"), input.quantization};
-  }
-  const std::optional<Normalization>& stated = input.metadata.processing.normalization;
-  if (stated && (input.is_float() || input.is_quantized())) {
-    const PixelScaling scaling = completed({stated->mean, stated->deviation}, channels,
-                                           "the metadata's mean", "the metadata's std");
-    if (!is_8_bit(input.type) || suits_8_bits(scaling, input)) return {scaling, input.quantization};
-  }
-  Conversion usual = default_conversion(input);
-  usual.scaling = completed(usual.scaling, channels, "", "");
-  return usual;
-}
-
-std::vector<double> normalize(const std::vector<double>& pixels, const Layout& layout,
-                              const PixelScaling& scaling) {
-  const int channels = layout.channels;
+// From [height][width][channels] to [channels][height][width].
+std::vector<double> as_planes(const std::vector<double>& pixels, int channels) {
   const size_t area = pixels.size() / channels;
-  std::vector<double> values(pixels.size());
-  for (int c = 0; c < channels; ++c) {
-    for (size_t i = 0; i < area; ++i) {
-      const size_t interleaved = i * channels + c;
-      values[layout.channels_first ? c * area + i : interleaved] =
-          (pixels[interleaved] - scaling.mean[c]) / scaling.deviation[c];
-    }
+  std::vector<double> planes(pixels.size());
+  for (size_t i = 0; i < pixels.size(); ++i) planes[i % channels * area + i / channels] = pixels[i];
+  return planes;
+}
+
+Input scale_pixels(std::vector<double> pixels, const Shape& shape, const Layout& layout,
+                   const InputSpec& input, const PixelScaling& given) {
+  const auto [scaling, quantization, assumed] = choose_conversion(input, layout.channels, given);
+  const size_t run = layout.channels_first ? pixels.size() / layout.channels : 1;
+  for (size_t i = 0; i < pixels.size(); ++i) {
+    const size_t channel = i / run % layout.channels;
+    pixels[i] = (pixels[i] - scaling.mean[channel]) / scaling.deviation[channel];
   }
-  return values;
+  return {{input.type, shape, from_reals(pixels, input.type, quantization)}, assumed};
 }
 
 }  // namespace
@@ -127,8 +57,7 @@ std::optional<Size> picture_size(const Shape& shape) {
   return Size{shape[layout->height_axis + 1], shape[layout->height_axis]};
 }
 
-Array picture_to_input(const Picture& picture, const InputSpec& input,
-                       const PixelScaling& scaling) {
+Input picture_to_input(Picture picture, const InputSpec& input, const PixelScaling& scaling) {
   Shape shape = input.signature;
   const std::optional<Layout> layout = layout_of(shape);
   if (!layout || !is_real(input.type) || std::count(shape.begin(), shape.end(), 0) > 0) {
@@ -140,10 +69,18 @@ Array picture_to_input(const Picture& picture, const InputSpec& input,
   if (width < 0) width = picture.width;
   std::replace(shape.begin(), shape.end(), -1, 1);
 
-  const Conversion conversion = choose_conversion(input, layout->channels, scaling);
-  const std::vector<double> values =
-      normalize(resample(picture, width, height, layout->channels), *layout, conversion.scaling);
-  return {input.type, shape, from_reals(values, input.type, conversion.quantization)};
+  std::vector<double> pixels = resample(picture, width, height, layout->channels);
+  if (layout->channels_first) pixels = as_planes(pixels, layout->channels);
+  Input result = scale_pixels(std::move(pixels), shape, *layout, input, scaling);
+  result.picture = std::move(picture);
+  return result;
+}
+
+Input pixels_to_input(std::vector<double> pixels, const Shape& shape, const InputSpec& input,
+                      const PixelScaling& scaling) {
+  const std::optional<Layout> layout = layout_of(shape);
+  if (!layout) throw Error("holds pixels, but the input is " + describe(input.type, shape));
+  return scale_pixels(std::move(pixels), shape, *layout, input, scaling);
 }
 
 }  // namespace twite::cli

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "feed/input_spec.h"
+#include "feed/input.h"
 #include "feed/job.h"
 #include "formats/picture.h"
 
@@ -17,6 +17,9 @@ struct Size {
 std::optional<Size> picture_size(const Shape& shape);
 
 // The picture, resized, scaled and laid out for the input. Throws if the input takes no picture.
-Array picture_to_input(const Picture& picture, const InputSpec& input, const PixelScaling& scaling);
+Input picture_to_input(Picture picture, const InputSpec& input, const PixelScaling& scaling);
+// The same for values from 0 to 255 that already have a shape that the input takes.
+Input pixels_to_input(std::vector<double> pixels, const Shape& shape, const InputSpec& input,
+                      const PixelScaling& scaling);
 
 }  // namespace twite::cli

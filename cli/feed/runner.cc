@@ -57,7 +57,8 @@ TfLiteStatus fill_inputs(tflite::Interpreter& interpreter, const std::vector<Arr
   return kTfLiteOk;
 }
 
-Runner::Runner(const Job& job) : job_(job), model_(job.model) {
+Runner::Runner(const Job& job)
+    : job_(job), model_(job.model), description_(read_description(model_)) {
   build();
   for (int i = 0; i < interpreter_->subgraphs_size(); ++i) {
     keeps_state_ |= keeps_state(*interpreter_->subgraph(i));
@@ -66,6 +67,10 @@ Runner::Runner(const Job& job) : job_(job), model_(job.model) {
     const TfLiteTensor& tensor = *interpreter_->input_tensor(i);
     inputs_.push_back({tensor.type, shape_of(tensor), signature_of(tensor), tensor.bytes,
                        tensor.params, model_.metadata().inputs.at(i)});
+    if (description_.ultralytics) {
+      inputs_.back().pixel_divisor = UltralyticsDescription::kPixelDivisor;
+    }
+    inputs_.back().description_fault = description_.fault;
   }
 }
 

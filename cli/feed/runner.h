@@ -6,6 +6,7 @@
 
 #include "feed/input_spec.h"
 #include "feed/job.h"
+#include "model_description.h"
 #include "model_file.h"
 #include "tensorflow/lite/interpreter.h"
 #include "twite/gpu.h"
@@ -23,6 +24,7 @@ class Runner {
 
   ModelFile& model() { return model_; }
   const ModelFile& model() const { return model_; }
+  const ModelDescription& description() const { return description_; }
   const std::vector<InputSpec>& inputs() const { return inputs_; }
   // `feed` and `start_afresh` may replace it.
   tflite::Interpreter& interpreter() { return *interpreter_; }
@@ -49,6 +51,7 @@ class Runner {
 
   Job job_;
   ModelFile model_;
+  ModelDescription description_;
   std::vector<InputSpec> inputs_;
   bool keeps_state_ = false;
   // The rest is about the present interpreter.

@@ -4,7 +4,6 @@
 #include <climits>
 
 #include "common/error.h"
-#include "common/messages.h"
 #include "formats/sound_conversion.h"
 
 namespace twite::cli {
@@ -33,11 +32,7 @@ SoundLayout required_layout(const InputSpec& input) {
 int wanted_rate(const Sound& sound, const InputSpec& input, int given) {
   if (given > 0) return given;
   const uint32_t stated = input.metadata.sample_rate;
-  if (stated == 0) {
-    warn("the model does not state its sample rate, so it gets " + std::to_string(sound.rate) +
-         " Hz as recorded; --sample-rate converts the sound");
-    return sound.rate;
-  }
+  if (stated == 0) return sound.rate;
   if (stated < Sound::kLowestRate || stated > Sound::kHighestRate) {
     throw Error("the model asks for " + std::to_string(stated) + " Hz; give --sample-rate");
   }

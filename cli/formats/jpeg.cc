@@ -23,10 +23,13 @@ class Decoder {
     errors_.error_exit = [](j_common_ptr common) {
       std::longjmp(static_cast<Decoder*>(common->client_data)->escape_, 1);
     };
-    // Cameras write small oddities that do no harm. Missing data would be filled with grey.
+    // Cameras write small oddities that do no harm. Missing or garbled data would be made up.
     errors_.emit_message = [](j_common_ptr common, int /*level*/) {
       const int code = common->err->msg_code;
-      if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER) common->err->error_exit(common);
+      if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
+          code == JWRN_MUST_RESYNC) {
+        common->err->error_exit(common);
+      }
     };
   }
   Decoder(const Decoder&) = delete;
@@ -57,9 +60,19 @@ void ink_to_light(std::vector<uint8_t>& pixels) {
   }
 }
 
+// EXIF and XMP are both kept in APP1 segments.
+PictureTags tags_of(const jpeg_decompress_struct& state) {
+  PictureTags tags;
+  for (const auto* marker = state.marker_list; marker != nullptr; marker = marker->next) {
+    std::string segment(marker->data, marker->data + marker->data_length);
+    (segment.starts_with("Exif") ? tags.exif : tags.xmp).push_back(std::move(segment));
+  }
+  return tags;
+}
+
 }  // namespace
 
-bool is_jpeg(std::string_view file) { return file.starts_with("\xff\xd8\xff"); }
+bool is_jpeg(std::string_view file) { return file.starts_with("\xff\xd8"); }
 
 Picture decode_jpeg(std::string_view file) {
   Decoder decoder;
@@ -67,6 +80,7 @@ Picture decode_jpeg(std::string_view file) {
   decoder.attempt([&] {
     jpeg_create_decompress(&state);
     jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(file.data()), file.size());
+    jpeg_save_markers(&state, JPEG_APP0 + 1, 0xffff);
     jpeg_read_header(&state, TRUE);
   });
   Picture picture(state.image_width, state.image_height);
@@ -80,7 +94,7 @@ Picture decode_jpeg(std::string_view file) {
     }
   });
   if (state.out_color_space == JCS_CMYK) ink_to_light(picture.pixels);
-  return turn(std::move(picture), jpeg_orientation(file));
+  return turn(std::move(picture), orientation_of(tags_of(state)));
 }
 
 }  // namespace twite::cli

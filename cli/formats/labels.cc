@@ -1,119 +1,192 @@
 #include "formats/labels.h"
 
-#include <iconv.h>
-
 #include <algorithm>
-#include <charconv>
+#include <cctype>
+#include <set>
 
 #include "formats/format_error.h"
+#include "formats/text_lines.h"
 
 namespace twite::cli {
 namespace {
 
-using Names = std::map<size_t, std::string>;
+using Lines = std::vector<std::string>;
 
-std::string from_utf16(std::string bytes) {
-  std::string text(bytes.size() * 2, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  size_t unread = bytes.size();
-  size_t room = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (converter == reinterpret_cast<iconv_t>(-1))
-    throw FormatError("this system cannot read UTF-16");
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  if (unread > 0) throw FormatError("starts as UTF-16 but is damaged");
-  text.resize(text.size() - room);
-  return text;
-}
-
-std::string to_utf8(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) bytes = from_utf16(bytes);
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
-  if (bytes.find('\0') != std::string::npos) throw FormatError("is not text; save it as UTF-8");
-  return bytes;
-}
-
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-// The lines that are not empty, by their position.
-Names split_lines(std::string_view text) {
-  Names lines;
-  for (size_t position = 0; !text.empty(); ++position) {
-    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    if (const auto line = trim(text.substr(0, end)); !line.empty()) lines[position] = line;
-    text.remove_prefix(end);
-    if (text.starts_with('\r')) text.remove_prefix(1);
-    if (text.starts_with('\n')) text.remove_prefix(1);
+Labels by_position(const Lines& lines) {
+  Labels::Names names;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (!lines[i].empty()) names.emplace(i, lines[i]);
   }
+  return Labels(std::move(names));
+}
+
+Lines with_text(Lines lines) {
+  std::erase(lines, "");
   return lines;
 }
 
-// Read by lines, its brackets would give each class its neighbour's name. "[PAD]" is a name.
-bool is_json(const Names& lines) {
-  std::string text;
-  for (const auto& [position, line] : lines) text += line;
-  const bool is_bracketed = (text.starts_with('[') && text.ends_with(']')) ||
-                            (text.starts_with('{') && text.ends_with('}'));
-  return is_bracketed && trim(std::string_view(text).substr(1)).starts_with('"');
+bool is_comment(const std::string& line) {
+  return line.starts_with("# ") || line.starts_with("#\t") || line.starts_with("// ");
 }
 
-// The names by the numbers before them. Empty unless each line has a number of its own.
-Names by_number(const Names& lines) {
-  Names names;
-  for (const auto& [position, line] : lines) {
-    unsigned number = 0;
-    const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), number);
-    std::string_view rest(end, line.data() + line.size());
-    if (rest.starts_with(". ")) rest.remove_prefix(1);
-    const size_t name = rest.find_first_not_of(" \t:,;");
-    if (error != std::errc() || name == 0 || name == std::string::npos) return {};
-    if (!names.emplace(number, rest.substr(name)).second) return {};
+bool may_be_comment(const std::string& line) {
+  return line.starts_with('#') || line.starts_with("//");
+}
+
+// Read by lines, their brackets would give each class its neighbour's name. "[PAD]" is a name.
+void refuse_nested_formats(const Lines& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += line;
+  const std::string_view inside = trim(std::string_view(text).substr(1));
+  const bool is_list = text.starts_with('[') && text.ends_with(']') &&
+                       (inside.starts_with('"') || inside.starts_with('\''));
+  const bool is_map = text.starts_with('{') && text.ends_with('}') && text.find(':') != text.npos;
+  if (is_list || is_map) throw FormatError("is JSON or Python; save it with one name to a line");
+  if (text.starts_with("item {") || text.starts_with("item{")) {
+    throw FormatError("is a .pbtxt label map; save it with one name to a line");
   }
-  return names;
+  // "names:" alone above the rest is just a header.
+  const auto is_key = [](const std::string& line) { return line.starts_with("names:"); };
+  if (lines[0].starts_with("names: [") || std::any_of(lines.begin() + 1, lines.end(), is_key)) {
+    throw FormatError("is YAML; save its names alone, one to a line");
+  }
+}
+
+std::string letters_of(const std::string& name) {
+  std::string letters;
+  for (const unsigned char letter : name) {
+    if (std::isalnum(letter) || letter > 127) letters += static_cast<char>(std::tolower(letter));
+  }
+  return letters;
+}
+
+// What files call the class that stands for nothing: "__background__", "???", "dummy".
+bool is_background(const std::string& name) {
+  static const std::set<std::string> kNames = {"background", "bg",        "dummy",      "na",
+                                               "void",       "unlabeled", "unlabelled", "unused"};
+  return name.starts_with("??") || kNames.contains(letters_of(name));
+}
+
+// Whether the numbers are surely those of classes. A line without one above them is a header.
+bool counts_classes(const Numbering& numbering) {
+  const auto is_first = [](const NumberedName& row) { return row.number <= 1; };
+  return !numbering.is_doubtful && numbering.rows.size() > 1 &&
+         std::any_of(numbering.rows.begin(), numbering.rows.end(), is_first);
 }
 
 }  // namespace
 
-Labels::Labels(std::string_view file)
-    : lines_(split_lines(to_utf8(std::string(file)))), named_(by_number(lines_)) {
-  if (lines_.empty()) throw FormatError("holds no labels");
-  if (is_json(lines_)) throw FormatError("is JSON; save it with one name to a line");
-  // Without a class 0, the numbers may be part of the names, as in "1 star" and "2 stars".
-  if (!names(0)) named_ = lines_;
-}
-
-std::optional<Labels> Labels::fitted_to(size_t classes) const {
-  if (empty()) return std::nullopt;
-  if (size() == classes) return Labels(named_);
-  if (lines_.size() == classes) {
-    Names closed_up;
-    for (const auto& [position, line] : lines_) closed_up.emplace(closed_up.size(), line);
-    return Labels(std::move(closed_up));
-  }
-  // Numbers from 1 leave out a class 0, or are one too high. The count tells which.
-  const Labels from_one(by_number(lines_));
-  if (from_one.names(0) || !from_one.names(1)) return std::nullopt;
-  if (from_one.size() == classes) return from_one;
-  if (from_one.size() == classes + 1) return from_one.without_first();
-  return std::nullopt;
+std::string Labels::name(size_t index) const {
+  const auto found = names_.find(index);
+  return found != names_.end() ? found->second : "class " + std::to_string(index);
 }
 
 Labels Labels::without_first() const {
   Names moved;
-  for (const auto& [index, name] : named_) {
+  for (const auto& [index, name] : names_) {
     if (index > 0) moved.emplace(index - 1, name);
   }
   return Labels(std::move(moved));
 }
 
-std::string Labels::name(size_t index) const {
-  const auto found = named_.find(index);
-  return found != named_.end() ? found->second : "class " + std::to_string(index);
+Labels Labels::without_last() const {
+  Names kept = names_;
+  kept.erase(size() - 1);
+  return Labels(std::move(kept));
+}
+
+LabelList::LabelList(std::string_view file) {
+  Lines lines = text_lines(file);
+  as_written_ = by_position(lines);
+  Lines plain = with_text(lines);
+  // "#cats" is a comment beside a sure one, between numbered lines, or above names without a hash.
+  const bool is_headed = plain.size() > 1 && plain[0].size() > 1 && may_be_comment(plain[0]) &&
+                         !may_be_comment(plain.back()) &&
+                         std::is_partitioned(plain.begin(), plain.end(), may_be_comment);
+  std::erase_if(plain, may_be_comment);
+  const std::optional<Numbering> numbering = find_numbering("", plain);
+  const bool has_comments = is_headed || std::any_of(lines.begin(), lines.end(), is_comment) ||
+                            (numbering && counts_classes(*numbering));
+  without_hashes_ = by_position(plain);
+  if (has_comments && std::erase_if(lines, may_be_comment) > 0) {
+    lines = with_text(lines);
+    remark_ = "its comments do not count";
+  }
+  if (with_text(lines).empty()) throw FormatError("holds no labels");
+  refuse_nested_formats(with_text(lines));
+  read_lines(std::move(lines));
+}
+
+void LabelList::read_lines(Lines lines) {
+  const Lines filled = with_text(lines);
+  std::optional<Numbering> numbering = find_numbering("", filled);
+  if (!numbering && filled.size() > 1) {
+    numbering = find_numbering(filled[0], std::span(filled).subspan(1));
+    if (is_column_header(filled[0]) || (numbering && counts_classes(*numbering))) {
+      lines.assign(filled.begin() + 1, filled.end());
+      without_hashes_ = {};
+      remark_ = "its first line, '" + filled[0] + "', is taken for a header";
+    } else {
+      numbering.reset();
+    }
+  }
+  by_line_ = by_position(lines);
+  closed_up_ = by_position(with_text(lines));
+  if (numbering && !numbering->is_doubtful) read_numbers(*numbering);
+}
+
+void LabelList::read_numbers(const Numbering& numbering) {
+  Labels::Names names;
+  for (const NumberedName& row : numbering.rows) {
+    is_in_order_ &= names.empty() || row.number > names.rbegin()->first;
+    names.emplace(row.number, row.name);
+  }
+  remark_ = "its numbers run from " + std::to_string(names.begin()->first) + " to " +
+            std::to_string(names.rbegin()->first);
+  by_number_ = Labels(std::move(names));
+}
+
+size_t LabelList::size() const {
+  if (by_number_.empty()) return by_line_.size();
+  return by_number_.size() - (by_number_.names(0) ? 0 : 1);
+}
+
+std::optional<Labels> LabelList::exactly(size_t classes) const {
+  if (by_number_.empty()) {
+    for (const Labels* reading : {&by_line_, &closed_up_, &without_hashes_}) {
+      if (reading->size() == classes) return *reading;
+    }
+    return std::nullopt;
+  }
+  const bool starts_low = by_number_.names(0) || by_number_.names(1);
+  if (starts_low && by_number_.size() == classes) return by_number_;
+  // Numbers from 1 leave out a class 0, as above, or are one too high.
+  if (starts_low && !by_number_.names(0) && by_number_.size() == classes + 1) {
+    return by_number_.without_first();
+  }
+  // The numbers are a data set's, and not the model's. Only in order do they agree with the lines.
+  return closed_up_.size() == classes && is_in_order_ ? std::optional(closed_up_) : std::nullopt;
+}
+
+std::optional<Labels> LabelList::fitted_to(size_t classes) const {
+  if (empty() || classes == 0) return std::nullopt;
+  if (std::optional<Labels> labels = exactly(classes)) return labels;
+  // One too many is no riddle if it is the background. One too few is: models put it at either end.
+  const std::optional<Labels> longer = exactly(classes + 1);
+  if (!longer) return std::nullopt;
+  if (longer->names(0) && is_background(longer->name(0))) return longer->without_first();
+  return letters_of(longer->name(classes)) == "background" ? std::optional(longer->without_last())
+                                                           : std::nullopt;
+}
+
+std::optional<Labels> LabelList::without_count() const {
+  // Empty lines stand for unused classes, unless the whole file is double-spaced.
+  const bool is_double_spaced =
+      by_line_.names(0) && !by_line_.names(1) && by_line_.size() + 1 == 2 * closed_up_.size();
+  const Labels& labels = !by_number_.empty() ? by_number_
+                         : is_double_spaced  ? closed_up_
+                                             : by_line_;
+  return labels.names(0) ? std::optional(labels) : std::nullopt;
 }
 
 }  // namespace twite::cli

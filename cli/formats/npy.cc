@@ -14,6 +14,9 @@ using Shape = std::vector<int>;
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kMostDimensions = 64;  // As in NumPy.
+// After the dict's end, a stamp has a tab for each bit that is set and a space for each other.
+constexpr std::string_view kStampStart = "}\t";
+constexpr int kStampBits = 64;
 constexpr const char* kDamaged = "the .npy header is damaged";
 
 struct ElementType {
@@ -106,7 +109,7 @@ NpyArray decode_npy(std::string_view file) {
           transposed ? to_row_major(file, shape, element->bytes) : std::string(file)};
 }
 
-std::string encode_npy(const NpyArray& array) {
+std::string encode_npy(const NpyArray& array, uint64_t stamp) {
   const auto* element =
       std::find_if(std::begin(kElementTypes), std::end(kElementTypes),
                    [&](const ElementType& known) { return known.type == array.type; });
@@ -116,13 +119,25 @@ std::string encode_npy(const NpyArray& array) {
   std::string header = "{'descr': '" + std::string(element->code);
   header += "', 'fortran_order': False, 'shape': (";
   for (const int extent : array.shape) header += std::to_string(extent) + ", ";
-  header += "), }";
+  header.append("), ").append(kStampStart);
+  for (int bit = 0; bit < kStampBits; ++bit) header += (stamp >> bit & 1) != 0 ? '\t' : ' ';
   // The data starts at a multiple of 64 bytes, after the magic, the version and the length.
   header.append(63 - (kMagic.size() + 4 + header.size()) % 64, ' ').push_back('\n');
 
   std::string file(kMagic);
   file += {1, 0, static_cast<char>(header.size()), static_cast<char>(header.size() >> 8)};
   return file + header + array.bytes;
+}
+
+std::optional<uint64_t> npy_stamp(std::string_view start) {
+  constexpr size_t kDictAt = kMagic.size() + 4;
+  const size_t end = start.find('}', kDictAt);
+  if (!is_npy(start) || end == start.npos || !start.substr(end).starts_with(kStampStart)) return {};
+  const std::string_view bits = start.substr(end + kStampStart.size(), kStampBits);
+  if (bits.size() < kStampBits || bits.find_first_not_of(" \t") != bits.npos) return {};
+  uint64_t stamp = 0;
+  for (int bit = 0; bit < kStampBits; ++bit) stamp |= uint64_t{bits[bit] == '\t'} << bit;
+  return stamp;
 }
 
 }  // namespace twite::cli

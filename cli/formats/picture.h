@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/exif.h"
+#include "formats/orientation.h"
 
 namespace twite::cli {
 
@@ -24,13 +24,17 @@ struct Picture {
   std::vector<uint8_t> pixels;
 };
 
-// The decoders give the picture upright, as its EXIF data says.
+// The decoders give the picture upright, as its tags say. Samples are taken as they are stored,
+// whatever gamma or colour profile the file names, as in the libraries that models are trained
+// with.
 bool is_jpeg(std::string_view file);
 Picture decode_jpeg(std::string_view file);
 
 bool is_png(std::string_view file);
 Picture decode_png(std::string_view file);
 std::string encode_png(const Picture& picture);
+// Whether a file that starts like this was made by `encode_png`.
+bool is_own_png(std::string_view start);
 
 Picture turn(Picture picture, Orientation orientation);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct Sound {
 };
 
 bool is_wav(std::string_view file);
-// Takes RIFF, RIFX and RF64 files of integers, floats, A-law or mu-law. There is at least a frame.
-Sound decode_wav(std::string_view file);
+// Takes RIFF, RIFX and RF64 files, in any encoding that libsndfile has. There is at least a frame.
+Sound decode_wav(std::string file);
 
 }  // namespace twite::cli

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 
 #include "common/error.h"
 #include "common/files.h"
 #include "common/messages.h"
 #include "common/text.h"
 #include "feed/inputs.h"
+#include "formats/npy.h"
+#include "run/pairing.h"
 
 namespace twite::cli {
 namespace {
@@ -23,12 +26,12 @@ struct Entry {
 // Finds the files that are named for an input. It follows no link to a folder, which could loop.
 class FolderSearch {
  public:
-  FolderSearch(const InputSpec& input, const std::vector<std::string>& excluded)
-      : input_(input), excluded_(excluded) {}
+  FolderSearch(const InputSpec& input, const std::vector<std::string>& results)
+      : input_(input), results_(results) {}
 
   // In the order of their paths.
   std::vector<Entry> in(const std::string& folder) && {
-    visit(folder);
+    visit(folder, false);
     std::sort(found_.begin(), found_.end(),
               [](const Entry& a, const Entry& b) { return a.path < b.path; });
     const std::string example =
@@ -44,23 +47,25 @@ class FolderSearch {
   }
 
  private:
-  void visit(const fs::path& folder) {
+  void visit(const fs::path& folder, bool has_results) {
+    for (const std::string& other : results_) {
+      std::error_code ignored;
+      has_results |= fs::equivalent(folder, other, ignored);
+    }
     std::error_code error;
     for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
-      if (!at->path().filename().native().starts_with('.')) add(*at);
+      if (!at->path().filename().native().starts_with('.')) add(*at, has_results);
     }
     if (error)
       found_.push_back({folder, "cannot read " + folder.native() + ": " + error.message()});
   }
 
-  void add(const fs::directory_entry& entry) {
+  void add(const fs::directory_entry& entry, bool has_results) {
     std::error_code ignored;
-    if (fs::is_directory(entry.symlink_status(ignored))) {
-      const auto is_this = [&](const std::string& other) {
-        return fs::equivalent(entry, other, ignored);
-      };
-      if (std::none_of(excluded_.begin(), excluded_.end(), is_this)) visit(entry);
-      return;
+    if (fs::is_directory(entry.symlink_status(ignored))) return visit(entry, has_results);
+    if (has_results) {
+      const std::string start = start_of_file(entry.path());
+      if (is_own_npy(start) || is_own_png(start)) return;
     }
     // A broken link is kept so that it gets its error. Reading a pipe could wait for ever.
     const bool is_file = entry.is_regular_file(ignored) || !entry.exists(ignored);
@@ -72,7 +77,7 @@ class FolderSearch {
   }
 
   const InputSpec& input_;
-  const std::vector<std::string>& excluded_;
+  const std::vector<std::string>& results_;
   std::vector<Entry> found_;
   std::vector<std::string> others_;
 };
@@ -80,27 +85,24 @@ class FolderSearch {
 // The cases of one group of paths.
 std::vector<Case> expand(const std::vector<std::string>& group,
                          const std::vector<InputSpec>& inputs,
-                         const std::vector<std::string>& excluded) {
+                         const std::vector<std::string>& results) {
   const std::string first = group.empty() ? "" : group[0];
   std::vector<Case> cases = {{group, first, fs::path(first).filename()}};
-  const std::string* leading_folder = nullptr;
+  const bool has_pairs = std::count_if(group.begin(), group.end(), is_folder) > 1;
+  std::optional<FolderFiles> leading;
   for (size_t i = 0; i < group.size(); ++i) {
     if (!is_folder(group[i])) continue;
-    const std::vector<Entry> entries = FolderSearch(inputs[i], excluded).in(group[i]);
-    if (leading_folder == nullptr) {
-      leading_folder = &group[i];
-      cases.clear();
-      for (const Entry& entry : entries) {
-        cases.push_back({group, entry.path, fs::path(entry.path).lexically_relative(group[i])});
-      }
-    } else if (entries.size() != cases.size()) {
-      throw Error(*leading_folder + " has " + counted(cases.size(), "file") + ", but " + group[i] +
-                  " has " + std::to_string(entries.size()) + ", so they cannot be paired");
+    FolderFiles files = {group[i]};
+    if (!leading) cases.clear();
+    for (const auto& [path, error] : FolderSearch(inputs[i], results).in(group[i])) {
+      if (has_pairs && !error.empty()) throw Error(error);
+      files.paths.push_back(path);
+      if (!leading)
+        cases.push_back({group, path, fs::path(path).lexically_relative(group[i]), error});
     }
-    for (size_t at = 0; at < entries.size(); ++at) {
-      cases[at].files[i] = entries[at].path;
-      if (!entries[at].error.empty()) cases[at].error = entries[at].error;
-    }
+    const std::vector<std::string> paths = leading ? pair_by_name(*leading, files) : files.paths;
+    for (size_t at = 0; at < paths.size(); ++at) cases[at].files[i] = paths[at];
+    if (!leading) leading = std::move(files);
   }
   return cases;
 }
@@ -108,11 +110,11 @@ std::vector<Case> expand(const std::vector<std::string>& group,
 }  // namespace
 
 Cases list_cases(const std::vector<std::string>& paths, const std::vector<InputSpec>& inputs,
-                 const std::vector<std::string>& excluded) {
+                 const std::vector<std::string>& results) {
   Cases cases;
   auto group = paths.begin();
   do {
-    for (Case& one : expand({group, group + inputs.size()}, inputs, excluded)) {
+    for (Case& one : expand({group, group + inputs.size()}, inputs, results)) {
       cases.list.push_back(std::move(one));
     }
     group += inputs.size();

@@ -24,9 +24,10 @@ struct Cases {
   bool is_batch = false;
 };
 
-// `paths` holds any number of groups, with a path for each input. Within a group, folders are gone
-// through side by side and files stay the same. Searches pass over the folders in `excluded`.
+// `paths` holds any number of groups, with a path for each input. Within a group, the files of
+// folders are paired by name and the others stay the same. In the folders of `results`, searches
+// pass over what twite has written.
 Cases list_cases(const std::vector<std::string>& paths, const std::vector<InputSpec>& inputs,
-                 const std::vector<std::string>& excluded);
+                 const std::vector<std::string>& results);
 
 }  // namespace twite::cli

@@ -1,19 +1,14 @@
 #include "run/destinations.h"
 
-#include <sys/stat.h>
-
-#include <optional>
+#include <deque>
 
 #include "common/files.h"
+#include "common/pending_file.h"
+#include "formats/npy.h"
+#include "formats/picture.h"
 
 namespace twite::cli {
 namespace {
-
-std::optional<std::pair<dev_t, ino_t>> identity_of(const std::string& path) {
-  struct stat status = {};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return std::pair(status.st_dev, status.st_ino);
-}
 
 std::string inside(const std::string& folder, const std::string& name) {
   return folder + (folder.ends_with('/') ? "" : "/") + name;
@@ -34,23 +29,27 @@ bool names_a_folder(const std::string& drawing, bool is_batch) {
   return false;
 }
 
+void make_parent_folder(const std::string& path) {
+  if (const size_t slash = path.rfind('/'); slash != std::string::npos) {
+    make_folder(path.substr(0, slash + 1));
+  }
+}
+
 }  // namespace
 
-Destinations::Destinations(const RunOptions& options, const Cases& cases, size_t outputs)
+Destinations::Destinations(const RunOptions& options, const Cases& cases, const ModelFile& model)
     : options_(options),
       is_batch_(cases.is_batch),
       draws_into_folder_(!options.drawing.empty() && names_a_folder(options.drawing, is_batch_)),
-      outputs_(options.output_folder.empty() ? 0 : outputs) {
-  const auto protect = [&](const std::string& path) {
-    if (const auto identity = identity_of(path)) inputs_.insert(*identity);
-  };
-  protect(options.job.model);
-  protect(options.job.delegate);
-  protect(options.labels);
-  for (const Case& one : cases.list) {
-    for (const std::string& file : one.files) protect(file);
+      outputs_(options.output_folder.empty() ? 0 : model.metadata().outputs.size()),
+      guard_(options.overwrites) {
+  for (const std::string& path : {options.job.model, options.job.delegate, options.labels}) {
+    guard_.protect(path);
   }
-  if (!options.output_folder.empty()) make_folder(options.output_folder);
+  for (const Case& one : cases.list) {
+    for (const std::string& file : one.files) guard_.protect(file);
+  }
+  if (!options.output_folder.empty()) output_folder_.emplace(options.output_folder, model);
   if (draws_into_folder_) make_folder(options.drawing);
 }
 
@@ -59,11 +58,29 @@ Destinations::Paths Destinations::reserve(const Case& one) {
   Paths paths;
   for (size_t i = 0; i < outputs_; ++i) {
     const std::string name = (is_batch_ ? stem + "/output" : "output") + std::to_string(i) + ".npy";
-    paths.outputs.push_back(checked(inside(options_.output_folder, name)));
+    paths.outputs.push_back(inside(options_.output_folder, name));
+    guard_.check(paths.outputs.back(), "an output", is_own_npy);
   }
-  paths.drawing =
-      checked(draws_into_folder_ ? inside(options_.drawing, stem + ".png") : options_.drawing);
+  paths.drawing = draws_into_folder_ ? inside(options_.drawing, stem + ".png") : options_.drawing;
+  guard_.check(paths.drawing, "a drawing", is_own_png);
   return paths;
+}
+
+void Destinations::write(const Paths& paths, const std::vector<Array>& outputs,
+                         const std::string& drawing) {
+  std::deque<PendingFile> files;
+  const auto add = [&](const std::string& path, std::string_view bytes) {
+    make_parent_folder(path);
+    files.emplace_back(path, bytes);
+  };
+  for (size_t i = 0; output_folder_ && i < outputs.size(); ++i) {
+    add(paths.outputs[i], output_folder_->encode(paths.outputs[i], outputs[i]));
+  }
+  if (!paths.drawing.empty()) add(paths.drawing, drawing);
+  for (PendingFile& file : files) file.commit();
+  // Not before there is a new result, and not as late as the end, which a batch may never reach.
+  if (output_folder_ && !has_written_) output_folder_->remove_other_models(guard_);
+  has_written_ = true;
 }
 
 std::string Destinations::unique_stem(const std::string& short_name) {
@@ -74,20 +91,6 @@ std::string Destinations::unique_stem(const std::string& short_name) {
   for (int copy = 2; !stems_.insert(stem).second; ++copy)
     stem = wanted + "-" + std::to_string(copy);
   return stem;
-}
-
-std::string Destinations::checked(std::string path) const {
-  if (const auto identity = identity_of(path); identity && inputs_.contains(*identity)) {
-    throw Error("will not write over " + path + ", which is an input");
-  }
-  return path;
-}
-
-void write_result(const std::string& path, std::string_view bytes) {
-  if (const size_t slash = path.rfind('/'); slash != std::string::npos) {
-    make_folder(path.substr(0, slash + 1));
-  }
-  write_file(path, bytes);
 }
 
 }  // namespace twite::cli

@@ -1,20 +1,19 @@
 #pragma once
 
-#include <sys/types.h>
-
+#include <optional>
 #include <set>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
+#include "common/write_guard.h"
 #include "run/cases.h"
 #include "run/options.h"
+#include "run/output_folder.h"
 
 namespace twite::cli {
 
-// Where `--output` and `--draw` put their files. None replaces a file that the command reads, under
-// whatever name, or one that it has written for another case.
+// Where `--output` and `--draw` put their files. None replaces a file that WriteGuard keeps, or one
+// that was written for another case.
 class Destinations {
  public:
   // The paths for one case. Each is empty unless it was asked for.
@@ -24,24 +23,24 @@ class Destinations {
   };
 
   // Creates the folders that the options name.
-  Destinations(const RunOptions& options, const Cases& cases, size_t outputs);
+  Destinations(const RunOptions& options, const Cases& cases, const ModelFile& model);
 
-  // Throws if one of them is an input.
+  // Throws if one of them may not be replaced.
   Paths reserve(const Case& one);
+  // No file takes its place before all are written, so that a failure leaves no mix of old and new.
+  void write(const Paths& paths, const std::vector<Array>& outputs, const std::string& drawing);
 
  private:
   std::string unique_stem(const std::string& short_name);
-  std::string checked(std::string path) const;
 
   const RunOptions& options_;
   bool is_batch_;
   bool draws_into_folder_;
   size_t outputs_;
-  std::set<std::pair<dev_t, ino_t>> inputs_;
+  WriteGuard guard_;
+  std::optional<OutputFolder> output_folder_;
+  bool has_written_ = false;
   std::set<std::string> stems_;
 };
-
-// Also creates the file's folder.
-void write_result(const std::string& path, std::string_view bytes);
 
 }  // namespace twite::cli

@@ -50,6 +50,7 @@ struct Findings {
   std::optional<std::vector<Detection>> detections;  // The best first.
   double detection_threshold = 0;
   std::optional<Mask> mask;
+  std::vector<std::string> assumed;  // As in Input.
 };
 
 }  // namespace twite::cli

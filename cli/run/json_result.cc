@@ -113,6 +113,7 @@ void print_json_result(const Case& one, const Result& result) {
     record.set("width", size->width).set("height", size->height);
   }
   if (!result.windows.empty()) record.set("seconds", result.windows.back().end);
+  if (!result.assumed.empty()) record.set("assumed", result.assumed);
   add_classes(record, findings.readings);
   if (findings.detections) record.set("detections", detections_json(result));
   if (findings.mask) {

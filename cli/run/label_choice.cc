@@ -8,39 +8,69 @@
 namespace twite::cli {
 namespace {
 
-LabelFile parse_labels(const std::string& name, const std::string& bytes) {
-  return {about_file(name, [&] { return Labels(bytes); }), name};
+LabelFile parse_labels(const std::string& name, const std::string& bytes, bool is_packed) {
+  return {about_file(name, [&] { return LabelList(bytes); }), name, is_packed};
 }
 
-// The model can run without them, so a failure is only a warning.
-LabelFile packed_labels(const TensorMetadata& output, const ModelFile& model) {
-  const AssociatedFile* file = find_labels(output);
-  if (file == nullptr) return {};
-  try {
-    return parse_labels("the model's " + file->name, model.packed_file(file->name));
-  } catch (const Error& error) {
-    warn(error.what() + std::string("; --labels names the classes"));
-    return {};
+// Throws if they cannot be read.
+LabelFile packed_labels(const TensorMetadata& output, const ModelFile& model,
+                        const ModelDescription& description) {
+  // Ultralytics' metadata declares the description to be a label file.
+  if (const AssociatedFile* file = find_labels(output); file && file->name != description.file) {
+    return parse_labels("the model's " + file->name, model.packed_file(file->name), true);
   }
+  if (!description.fault.empty()) throw Error(description.fault);
+  if (!description.ultralytics) return {};
+  return {LabelList(description.ultralytics->names), "the model's " + description.file, true};
 }
 
 }  // namespace
 
-Labels LabelFile::fitted_or_warned(size_t classes, const std::string& actual) const {
-  if (std::optional<Labels> fitted = labels.fitted_to(classes)) return *std::move(fitted);
-  warn_of_count(actual);
-  return labels;
+std::optional<Labels> LabelFile::fitted_to(size_t classes) const {
+  if (std::optional<Labels> fitted = list.fitted_to(classes)) return fitted;
+  // The metadata's format has neither comments nor headers, so a class may be called "name".
+  if (is_packed && classes > 0 && list.as_written().size() == classes) return list.as_written();
+  return std::nullopt;
 }
 
-void LabelFile::warn_of_count(const std::string& actual) const {
-  if (!labels.empty()) warn(name + " has " + counted(labels.size(), "label") + ", but " + actual);
+Labels LabelFile::required_for(size_t classes, const std::string& owner) const {
+  if (list.empty()) return {};
+  if (std::optional<Labels> fitted = fitted_to(classes)) return *std::move(fitted);
+  refuse(owner + " has " + std::to_string(classes) + (classes == 1 ? " class" : " classes"));
 }
 
-std::vector<LabelFile> choose_labels(const std::string& path, const ModelFile& model) {
-  const LabelFile given = path.empty() ? LabelFile() : parse_labels(path, read_file(path));
+Labels LabelFile::required_without_count(size_t fewest) const {
+  if (list.empty()) return {};
+  std::optional<Labels> labels = list.without_count();
+  if (is_packed && !list.as_written().names(0)) labels = list.as_written();
+  if (!labels) {
+    throw ModelMismatch(name + " has no class 0, and the model does not say how many classes it " +
+                        "has; number them from 0, with '0 background' if the model skips that");
+  }
+  if (labels->size() < fewest) refuse("the model has at least " + std::to_string(fewest));
+  return *labels;
+}
+
+void LabelFile::refuse(const std::string& actual) const {
+  const std::string remark = list.remark().empty() ? "" : " (" + list.remark() + ")";
+  throw ModelMismatch(name + " has " + counted(list.size(), "label") + remark + ", but " + actual +
+                      "; give --labels a line for each class, with any background or unused ones");
+}
+
+std::vector<LabelFile> choose_labels(const std::string& path, const ModelFile& model,
+                                     const ModelDescription& description) {
+  const LabelFile given = path.empty() ? LabelFile() : parse_labels(path, read_file(path), false);
   std::vector<LabelFile> files;
   for (const TensorMetadata& output : model.metadata().outputs) {
-    files.push_back(path.empty() ? packed_labels(output, model) : given);
+    LabelFile packed;
+    try {
+      packed = packed_labels(output, model, description);
+    } catch (const Error& error) {
+      // Classes then go by their numbers.
+      if (path.empty()) warn(error.what() + std::string("; --labels names the classes"));
+    }
+    files.push_back(path.empty() ? packed : given);
+    if (!path.empty()) files.back().overridden = packed.list.size();
   }
   return files;
 }

@@ -28,6 +28,7 @@ void add_run(Command program) {
                  "Draw boxes, masks or classes on the picture");
   command.option("-o,--output", "FOLDER", options.output_folder,
                  "Write the outputs here, as .npy files");
+  command.flag("--overwrite", options.overwrites, "Also replace files that twite did not make");
   add_job(command, options.job, "JPEG, PNG, WAV, .npy or raw files, or folders of them");
 }
 

@@ -15,7 +15,11 @@ struct RunOptions {
   std::string drawing;
   std::optional<int> top;
   std::optional<float> threshold;
+  bool overwrites = false;
   bool json = false;
+
+  // Whether the outputs are interpreted, and not only saved.
+  bool wants_findings() const { return json || !drawing.empty() || output_folder.empty(); }
 };
 
 void run(const RunOptions& options);

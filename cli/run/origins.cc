@@ -53,14 +53,12 @@ size_t choices_of_arg_max(const tflite::Interpreter& interpreter, const Node& no
   return place >= 0 && place < shape.size() ? shape[static_cast<size_t>(place)] : 0;
 }
 
-void read_detector(const tflite::Interpreter& interpreter, const Node& node, Origin& origin) {
+void read_detector(const Node& node, Origin& origin) {
   const auto* bytes = static_cast<const uint8_t*>(node.first.custom_initial_data);
   const size_t size = node.first.custom_initial_data_size;
-  const TfLiteTensor* scores = input_of(interpreter, node, 1);
-  if (!scores || shape_of(*scores).empty() || !flexbuffers::VerifyBuffer(bytes, size)) return;
+  if (!flexbuffers::VerifyBuffer(bytes, size)) return;
   const flexbuffers::Map options = flexbuffers::GetRoot(bytes, size).AsMap();
   origin.classes = std::max(options["num_classes"].AsInt32(), 0);
-  origin.skips_background = shape_of(*scores).back() > origin.classes;
   if (!options["use_regular_nms"].AsBool()) {
     origin.rows_per_detection = std::max(options["max_classes_per_detection"].AsInt32(), 1);
   }
@@ -75,7 +73,7 @@ Origin origin_of(const tflite::Interpreter& interpreter, size_t output) {
   if (origin.code == kTfLiteBuiltinArgMax) origin.classes = choices_of_arg_max(interpreter, *node);
   const char* name = node->second.custom_name;
   if (name != nullptr && std::string_view(name) == "TFLite_Detection_PostProcess") {
-    read_detector(interpreter, *node, origin);
+    read_detector(*node, origin);
   }
   return origin;
 }

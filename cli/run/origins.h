@@ -15,9 +15,7 @@ struct Origin {
   int code = -1;
   // How many classes it chooses among, if that is ARG_MAX or a detector's post-processing.
   size_t classes = 0;
-  // For the latter: whether its scores start with a background that it does not count as a class,
-  // and how many rows it writes for each detection that it counts.
-  bool skips_background = false;
+  // For the latter: how many rows it writes for each detection that it counts.
   size_t rows_per_detection = 1;
 };
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "common/error.h"
+#include "common/messages.h"
 #include "common/text.h"
 #include "run/detections.h"
 #include "run/masks.h"
@@ -16,34 +17,12 @@ namespace {
 constexpr size_t kDefaultTop = 5;
 constexpr double kDefaultDetectionThreshold = 0.5;
 
-std::string with_classes(const char* subject, size_t count) {
-  return subject + (" has " + std::to_string(count)) + (count == 1 ? " class" : " classes");
-}
-
-// With no count to compare, a class beyond the last label shows that they do not fit.
-void give_label(Class& found, const Labels& labels, const LabelFile& file, bool count_is_known) {
-  found.label = labels.name(found.index);
-  if (!count_is_known && found.index >= labels.size()) {
-    file.warn_of_count("the model has more classes");
-  }
-}
-
-Labels detector_labels(const LabelFile& file, const Origin& origin) {
-  if (origin.classes == 0) return file.labels;
-  // Many files start with a line for the background, such as "???".
-  if (origin.skips_background && !file.labels.fitted_to(origin.classes)) {
-    if (const auto longer = file.labels.fitted_to(origin.classes + 1))
-      return longer->without_first();
-  }
-  return file.fitted_or_warned(origin.classes, with_classes("the detector", origin.classes));
-}
-
-Labels mask_labels(const LabelFile& file, const MaskLayout& layout) {
-  if (layout.kind == MaskLayout::Kind::kForeground && file.labels.size() < 2) {
-    return Labels("background\n" + (file.labels.empty() ? "foreground" : file.labels.name(0)));
-  }
-  if (layout.classes == 0) return file.labels;
-  return file.fitted_or_warned(layout.classes, with_classes("the mask", layout.classes));
+// One score stands for two classes, of which a label file may name only the second.
+Labels foreground_labels(const LabelFile& file) {
+  if (file.list.size() > 1) return file.required_for(2, "the mask");
+  const std::string name =
+      file.list.empty() ? "foreground" : file.required_for(1, "the mask").name(0);
+  return Labels({{0, "background"}, {1, name}});
 }
 
 // Zero unless the output is one row of numbers that could be scores. A model that cuts a sound into
@@ -82,12 +61,28 @@ std::vector<Class> best_classes(const Output& output, const Labels& labels, size
 OutputReader::OutputReader(const RunOptions& options, Runner& runner)
     : options_(options),
       runner_(runner),
-      labels_(choose_labels(options.labels, runner.model())),
+      labels_(choose_labels(options.labels, runner.model(), runner.description())),
       detector_(find_detector_outputs(runner.model().get(), runner.model().metadata())) {
   if (std::isnan(options.threshold.value_or(0))) throw Error("--threshold must be a number");
+  if (options.wants_findings()) calibrator_.emplace(runner.model());
 }
 
-Findings OutputReader::read(const std::vector<Output>& outputs, bool is_of_sound) const {
+Findings OutputReader::read(std::vector<Output> outputs) const {
+  if (calibrator_) calibrator_->apply(outputs, detector_in(outputs));
+  return interpret(outputs, false);
+}
+
+std::vector<Findings> OutputReader::read(std::vector<Window> windows) const {
+  std::vector<Findings> findings;
+  for (Window& window : windows) {
+    if (calibrator_) calibrator_->apply(window.outputs, detector_in(window.outputs));
+    findings.push_back(interpret(window.outputs, true));
+  }
+  findings.push_back(interpret(mean_outputs(windows), true));
+  return findings;
+}
+
+Findings OutputReader::interpret(const std::vector<Output>& outputs, bool is_of_sound) const {
   Findings findings = {std::vector<Reading>(outputs.size())};
   add_detections(outputs, findings);
   if (!findings.detections) add_mask(outputs, findings);
@@ -105,29 +100,55 @@ std::optional<Size> OutputReader::input_picture() const {
 
 double OutputReader::threshold_for(int scores) const {
   if (options_.threshold) return *options_.threshold;
-  // Beside a calibration, the metadata's threshold is not for the scores as they come.
   const Processing& stated = runner_.model().metadata().outputs[scores].processing;
-  return stated.score_threshold && !stated.calibration ? *stated.score_threshold
-                                                       : kDefaultDetectionThreshold;
+  return stated.score_threshold.value_or(kDefaultDetectionThreshold);
+}
+
+std::optional<DetectorOutputs> OutputReader::detector_in(const std::vector<Output>& outputs) const {
+  std::optional<DetectorOutputs> roles = detector_;
+  if (!roles && input_picture()) roles = guess_detector(outputs);
+  return roles && fits_detector(outputs, *roles) ? roles : std::nullopt;
+}
+
+// `classes` is zero if the graph does not tell. Without packed labels either, only a class that
+// occurs can refute the labels.
+Labels OutputReader::labels_for(const LabelFile& file, const char* owner, size_t classes,
+                                size_t fewest, Findings& findings) const {
+  if (classes == 0) classes = file.overridden;
+  if (classes > 0) return file.required_for(classes, owner);
+  if (!options_.labels.empty()) {
+    findings.assumed.emplace_back(
+        "that the labels are the model's own, since it does not say how many classes it has");
+  }
+  return file.required_without_count(fewest);
 }
 
 void OutputReader::add_detections(const std::vector<Output>& outputs, Findings& findings) const {
-  const std::optional<Size> input = input_picture();
-  std::optional<DetectorOutputs> roles = detector_;
-  if (!roles && input) roles = guess_detector(outputs);
-  if (!roles || !fits_detector(outputs, *roles)) return;
+  const std::optional<DetectorOutputs> roles = detector_in(outputs);
+  if (!roles) return;
+  if (!detector_) {
+    findings.assumed.emplace_back(
+        "boxes of top, left, bottom, right, since the model does not say");
+  }
 
   // Metadata may attach the labels to the scores.
-  const LabelFile& file =
-      labels_[labels_[roles->classes].labels.empty() ? roles->scores : roles->classes];
+  const auto is_described = [&](int i) {
+    return labels_[i].is_packed || labels_[i].overridden > 0;
+  };
+  const LabelFile& file = labels_[is_described(roles->classes) ? roles->classes : roles->scores];
   const Origin origin = origin_of(runner_.interpreter(), roles->classes);
-  const Labels labels = detector_labels(file, origin);
+  std::vector<Detection> all = read_detections(outputs, *roles, origin.rows_per_detection,
+                                               input_picture().value_or(Size{1, 1}));
+  size_t fewest = 0;
+  for (const Detection& found : all) {
+    if (found.object.score > 0) fewest = std::max(fewest, found.object.index + 1);
+  }
+  const Labels labels = labels_for(file, "the detector", origin.classes, fewest, findings);
   findings.detection_threshold = threshold_for(roles->scores);
   std::vector<Detection>& kept = findings.detections.emplace();
-  for (Detection& found :
-       read_detections(outputs, *roles, origin.rows_per_detection, input.value_or(Size{1, 1}))) {
+  for (Detection& found : all) {
     if (kept.size() == most(SIZE_MAX) || found.object.score < findings.detection_threshold) break;
-    give_label(found.object, labels, file, origin.classes > 0);
+    found.object.label = labels.name(found.object.index);
     kept.push_back(std::move(found));
   }
   for (const int position : {roles->boxes, roles->classes, roles->scores, roles->count}) {
@@ -138,15 +159,21 @@ void OutputReader::add_detections(const std::vector<Output>& outputs, Findings& 
 void OutputReader::add_mask(const std::vector<Output>& outputs, Findings& findings) const {
   const std::optional<Size> input = input_picture();
   for (size_t i = 0; input && i < outputs.size() && !findings.mask; ++i) {
+    // Beside its detections, such a model's map holds prototypes of masks, and not classes.
+    if (runner_.description().ultralytics && outputs.size() > 1) return;
     const MaskHints hints = {*input, origin_of(runner_.interpreter(), i), outputs.size() == 1,
-                             labels_[i].labels.size()};
+                             labels_[i].list.size()};
     const std::optional<MaskLayout> layout = find_mask(outputs[i], hints);
     if (!layout) continue;
     Mask& mask = findings.mask.emplace(read_mask(outputs[i], *layout));
-    const Labels labels = mask_labels(labels_[i], *layout);
+    size_t fewest = 0;
+    for (const Class& segment : mask.segments) fewest = std::max(fewest, segment.index + 1);
+    const Labels labels =
+        layout->kind == MaskLayout::Kind::kForeground
+            ? foreground_labels(labels_[i])
+            : labels_for(labels_[i], "the mask", layout->classes, fewest, findings);
     mask.segments.resize(std::min(mask.segments.size(), most(SIZE_MAX)));
-    for (Class& segment : mask.segments)
-      give_label(segment, labels, labels_[i], layout->classes > 0);
+    for (Class& segment : mask.segments) segment.label = labels.name(segment.index);
     mask.first_is_background = layout->kind == MaskLayout::Kind::kForeground || !labels.names(0) ||
                                mentions(labels.name(0), "background");
     findings.readings[i].is_explained = true;
@@ -157,24 +184,24 @@ void OutputReader::add_mask(const std::vector<Output>& outputs, Findings& findin
 void OutputReader::add_classes(const std::vector<Output>& outputs, bool is_of_sound,
                                Findings& findings) const {
   const bool is_alone = outputs.size() == 1;
-  const bool shares_labels = !is_alone && !options_.labels.empty();
   bool any_fits = false;
+  std::vector<std::string> counts;
   for (size_t i = 0; i < outputs.size(); ++i) {
     const LabelFile& file = labels_[i];
-    const size_t classes = class_count(outputs[i], is_of_sound && !file.labels.empty());
-    const std::optional<Labels> fitted =
-        classes > 0 ? file.labels.fitted_to(classes) : std::nullopt;
-    any_fits |= fitted.has_value();
-    if (!fitted && !shares_labels) file.warn_of_count("the output is " + outputs[i].caption());
-    if (!fitted && (!is_alone || classes == 0)) continue;
-    findings.readings[i] = {
-        best_classes(outputs[i], fitted ? *fitted : file.labels, most(kDefaultTop),
-                     options_.threshold.value_or(-HUGE_VALF)),
-        fitted.has_value()};
+    const size_t classes = class_count(outputs[i], is_of_sound && !file.list.empty());
+    if (classes == 0) continue;
+    counts.push_back(std::to_string(classes));
+    const std::optional<Labels> labels =
+        is_alone ? file.required_for(classes, "the output") : file.fitted_to(classes);
+    if (!labels) continue;
+    any_fits = true;
+    findings.readings[i] = {best_classes(outputs[i], *labels, most(kDefaultTop),
+                                         options_.threshold.value_or(-HUGE_VALF)),
+                            !file.list.empty()};
   }
-  if (shares_labels && !any_fits && !labels_.empty()) {
-    labels_[0].warn_of_count("no output has that many scores");
-  }
+  if (options_.labels.empty() || any_fits) return;
+  if (!counts.empty()) labels_[0].refuse("the outputs have " + joined(counts) + " scores");
+  warn(options_.labels + " is not used, since no output is a row of scores");
 }
 
 }  // namespace twite::cli

@@ -8,6 +8,7 @@
 #include "run/label_choice.h"
 #include "run/options.h"
 #include "run/outputs.h"
+#include "run/score_calibrator.h"
 
 namespace twite::cli {
 
@@ -17,11 +18,17 @@ class OutputReader {
  public:
   OutputReader(const RunOptions& options, Runner& runner);
 
-  // The outputs are those of the runner's latest input.
-  Findings read(const std::vector<Output>& outputs, bool is_of_sound) const;
+  // The outputs are those of the runner's latest input. Their scores are calibrated first.
+  Findings read(std::vector<Output> outputs) const;
+  // For a sound: the findings of each window, and last those of their mean.
+  std::vector<Findings> read(std::vector<Window> windows) const;
 
  private:
   std::optional<Size> input_picture() const;
+  std::optional<DetectorOutputs> detector_in(const std::vector<Output>& outputs) const;
+  Findings interpret(const std::vector<Output>& outputs, bool is_of_sound) const;
+  Labels labels_for(const LabelFile& file, const char* owner, size_t classes, size_t fewest,
+                    Findings& findings) const;
   double threshold_for(int scores) const;
   size_t most(size_t by_default) const { return options_.top.value_or(by_default); }
 
@@ -33,6 +40,7 @@ class OutputReader {
   Runner& runner_;
   std::vector<LabelFile> labels_;
   std::optional<DetectorOutputs> detector_;
+  std::optional<ScoreCalibrator> calibrator_;  // Only if there will be findings.
 };
 
 }  // namespace twite::cli

@@ -21,6 +21,8 @@ struct Result {
   // For a sound, each with its findings.
   std::vector<Window> windows;
   std::vector<Findings> window_findings;
+  // About the inputs and the findings, each worded to follow "assumed".
+  std::vector<std::string> assumed;
   // What was written, with the caption of each output.
   Destinations::Paths written;
   std::vector<std::string> written_captions;

@@ -10,7 +10,6 @@
 #include "common/text.h"
 #include "feed/inputs.h"
 #include "feed/runner.h"
-#include "formats/npy.h"
 #include "run/drawing.h"
 #include "run/options.h"
 #include "run/output_reader.h"
@@ -36,6 +35,17 @@ Picture* first_picture(std::vector<Input>& inputs) {
   return found == inputs.end() ? nullptr : &*found->picture;
 }
 
+std::vector<std::string> assumptions(const std::vector<Input>& inputs, const Findings& findings) {
+  std::vector<std::string> all;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].assumed.empty()) continue;
+    all.push_back((inputs.size() > 1 ? "for input " + std::to_string(i) + " " : "") +
+                  inputs[i].assumed);
+  }
+  all.insert(all.end(), findings.assumed.begin(), findings.assumed.end());
+  return all;
+}
+
 Cases cases_for(const RunOptions& options, const Runner& runner) {
   const size_t paths = options.job.inputs.size();
   const size_t inputs = runner.inputs().size();
@@ -52,7 +62,7 @@ class Batch {
         runner_(options.job),
         reader_(options, runner_),
         cases_(cases_for(options, runner_)),
-        destinations_(options, cases_, runner_.interpreter().outputs().size()),
+        destinations_(options, cases_, runner_.model()),
         progress_(cases_.list.size()) {}
 
   void run() {
@@ -73,26 +83,30 @@ class Batch {
   }
 
  private:
-  // Returns whether the case succeeded. Outside a batch, a failure is thrown.
+  // Returns whether the case succeeded. A failure that ends the command is thrown.
   bool report(const Case& one) {
     std::string failure;
+    bool goes_on = cases_.is_batch;
     try {
       print(one, compute(one));
       return true;
     } catch (const std::bad_alloc&) {
       failure = "out of memory";
+    } catch (const ModelMismatch& error) {
+      failure = error.what();
+      goes_on = false;
     } catch (const std::exception& error) {
       failure = error.what();
     }
     const auto is_named = [&](const std::string& file) {
       return failure.starts_with(file + ": ") || failure.starts_with("cannot read " + file + ": ");
     };
-    if (cases_.is_batch && std::none_of(one.files.begin(), one.files.end(), is_named)) {
+    if (goes_on && std::none_of(one.files.begin(), one.files.end(), is_named)) {
       failure = one.title + ": " + failure;
     }
     erase_progress();
     if (options_.json) print_json_failure(one, failure);
-    if (!cases_.is_batch) throw Error(failure);
+    if (!goes_on) throw Error(failure);
     complain(failure);
     return false;
   }
@@ -120,16 +134,11 @@ class Batch {
     const Recording* recording = longest_recording(inputs);
     if (recording != nullptr) result.windows = invoke_on_windows(inputs, *recording);
     result.outputs = recording != nullptr ? mean_outputs(result.windows) : invoke(inputs);
-    if (options_.json || draws || result.written.outputs.empty()) {
-      result.findings = reader_.read(result.outputs, recording != nullptr);
-      for (const Window& window : result.windows) {
-        result.window_findings.push_back(reader_.read(window.outputs, true));
-      }
-    }
-    write_outputs(result, recording != nullptr && recording->is_cut());
-    if (draws) {
-      write_result(result.written.drawing, encode_png(draw(std::move(*picture), result.findings)));
-    }
+    if (options_.wants_findings()) interpret(result);
+    result.assumed = assumptions(inputs, result.findings);
+    const std::vector<Array> arrays = arrays_to_save(result, recording && recording->is_cut());
+    destinations_.write(result.written, arrays,
+                        draws ? encode_png(draw(std::move(*picture), result.findings)) : "");
     return result;
   }
 
@@ -158,16 +167,24 @@ class Batch {
     return windows;
   }
 
-  static void write_outputs(Result& result, bool stacks_windows) {
-    for (size_t i = 0; i < result.written.outputs.size(); ++i) {
-      const std::string& path = result.written.outputs[i];
-      const Output output = stacks_windows ? stacked_output(result.windows, i) : result.outputs[i];
-      const Array& array = output.array;
-      write_result(path, about_file(path, [&] {
-                     return encode_npy({type_name(array.type), array.shape, array.bytes});
-                   }));
-      result.written_captions.push_back(output.caption());
+  void interpret(Result& result) const {
+    if (result.windows.empty()) {
+      result.findings = reader_.read(result.outputs);
+      return;
     }
+    result.window_findings = reader_.read(result.windows);
+    result.findings = std::move(result.window_findings.back());
+    result.window_findings.pop_back();
+  }
+
+  static std::vector<Array> arrays_to_save(Result& result, bool stacks_windows) {
+    std::vector<Array> arrays;
+    for (size_t i = 0; i < result.written.outputs.size(); ++i) {
+      Output output = stacks_windows ? stacked_output(result.windows, i) : result.outputs[i];
+      result.written_captions.push_back(output.caption());
+      arrays.push_back(std::move(output.array));
+    }
+    return arrays;
   }
 
   const RunOptions& options_;

@@ -99,6 +99,9 @@ void print_result(const Result& result) {
     std::printf("%s  %s\n", printable(written.outputs[i]).c_str(),
                 result.written_captions[i].c_str());
   }
+  for (const std::string& assumption : result.assumed) {
+    std::printf("assumed %s\n", printable(assumption).c_str());
+  }
   if (!written.drawing.empty()) std::printf("drew %s\n", printable(written.drawing).c_str());
 }
 

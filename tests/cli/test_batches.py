@@ -135,6 +135,22 @@ def test_several_inputs(folder, tmp_path):
     assert "got 3 input files" in twite_error("run", model, one, one, one)
 
 
+def test_folders_are_paired_by_name(tmp_path):
+    model = save(tmp_path / "m", one_op("SUB", [np.zeros(1, "f4"), np.zeros(1, "f4")], "float32"))
+    left, right = tmp_path / "left", tmp_path / "right"
+    # By their paths, a.m.npy comes before a.npy but after a.bin.
+    put(left / "a.npy", 10), put(left / "a.m.npy", 20), put(left / "s" / "a.npy", 30)
+    put(right / "a.m.npy", 2), put(right / "s" / "a.npy", 3), save(right / "a.bin", np.float32([1]))
+    assert values(twite("run", model, f"{left}/", right, "--json")) == [[18], [9], [27]]
+
+    put(right / "c.npy", 0)
+    assert f"{right}/c.npy has no partner" in twite_error("run", model, left, right)
+    put(left / "b.npy", 0)
+    assert f"{left}/b.npy has no partner" in twite_error("run", model, left, right)
+    save(right / "a.raw", bytes(4))
+    assert f"{left}/a.npy has several partners" in twite_error("run", model, left, right)
+
+
 def test_each_file_gets_outputs_of_its_own(identity, folder, tmp_path):
     out, namesake = folder / "out", put(tmp_path / "a.npy", 7, 9)
     for _ in range(2):  # The second time, the outputs lie in the folder and are no inputs.
@@ -152,17 +168,6 @@ def test_each_picture_gets_a_drawing_of_its_own(identity, photo, tmp_path):
     assert sizes == {"photo.png": (400, 200), "photo-2.png": (30, 20)}
     assert "takes a folder" in twite_error("run", model, photo, photo, "--draw", tmp_path / "x.png")
     assert "ends in .png" in twite_error("run", model, photo, "--draw", tmp_path / "x.jpg")
-
-
-def test_never_writes_over_an_input(identity, photo, tmp_path):
-    model, before = identity([1, 1, 1, 3]), photo.read_bytes()
-    (tmp_path / "link.png").symlink_to(photo)
-    os.link(photo, tmp_path / "twin.png")
-    for drawing in (photo, tmp_path / "link.png", tmp_path / "twin.png", tmp_path):
-        assert "which is an input" in twite_error("run", model, photo, "--draw", drawing)
-    assert photo.read_bytes() == before
-    data = put(tmp_path / "output0.npy", 1, 2)
-    assert "which is an input" in twite_error("run", identity([1, 2]), data, "-o", tmp_path)
 
 
 def on_a_terminal(arguments, kind):

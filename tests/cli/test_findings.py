@@ -85,19 +85,24 @@ def test_each_output_has_its_own_packed_labels(case, record_of):
 
 
 @pytest.mark.parametrize(
-    ("files", "best", "warning"),
-    [
-        ({"names.txt": "a\nb\nc\n"}, "b", "the model's names.txt has 3 labels, but the output is"),
-        ({"names.txt": "\n"}, "class 1", "names.txt: holds no labels"),
-        ({}, "class 1", "names.txt"),
-    ],
+    ("files", "warning"), [({"names.txt": "\n"}, "names.txt: holds no labels"), ({}, "names.txt")]
 )
-def test_packed_labels_that_are_wrong_get_one_warning(files, best, warning, case, photo):
+def test_classes_go_by_number_if_packed_labels_cannot_be_read(files, warning, case, photo):
     model = with_metadata(giving(np.float32([1, 2])), [], [labelled("names.txt")], files)
     done = execute("twite", "run", *case(model), photo, "--top", 1)
     (line,) = done.stderr.splitlines()
     assert "warning" in line and warning in line
-    assert done.stdout.count(f"  2.0000  {best}\n") == 2
+    assert done.stdout.count("  2.0000  class 1\n") == 2
+
+
+def test_packed_labels_that_do_not_fit_end_a_batch(case, photo, record_of):
+    def model(names):
+        return with_metadata(giving(np.float32([2, 1])), [], [labelled("l")], {"l": names})
+
+    line = twite_error("run", *case(model("a\nb\nc\n")), photo)
+    assert "the model's l has 3 labels, but the output has 2 classes" in line
+    assert labels(record_of(*case(model("a\nb\nc\n"), "x\ny"))["classes"]) == ["x", "y"]
+    assert labels(record_of(*case(model("name\ndate")))["classes"]) == ["name", "date"]
 
 
 def test_runs_despite_damaged_metadata(case):
@@ -106,7 +111,7 @@ def test_runs_despite_damaged_metadata(case):
 
 
 def test_finds_objects_by_the_operator(case, record_of):
-    arguments = case(post_processing(), "cat\ndog\n")
+    arguments = *case(post_processing(), "cat\ndog\n"), "--std", 255
     assert twite("run", *arguments).splitlines() == [
         "  0.7500  cat  from (0, 0) to (100, 100)",
         "  0.5000  dog  from (200, 50) to (400, 150)",
@@ -124,22 +129,62 @@ def test_several_classes_for_a_box(case, record_of):
     assert objects(record) == [*OBJECTS, (0, 0.375, OBJECTS[1][2])]
 
 
-def test_a_label_for_the_background_is_passed_over(case, record_of):
-    record = record_of(*case(post_processing(), "???\ncat\ndog\n"))
-    assert labels(record["detections"]) == ["cat", "dog"]
+@pytest.mark.parametrize(
+    "names",
+    ["???\ncat\ndog\n", "0 background\n2 dog\n1 cat", "2 dog\n1 cat", "id,name\n1,cat\n2,dog"],
+)
+def test_a_detectors_labels_may_count_a_background(names, case, record_of):
+    assert labels(record_of(*case(post_processing(), names))["detections"]) == ["cat", "dog"]
+
+
+BY_SHAPES = giving(BOXES, CLASSES, SCORES)
 
 
 @pytest.mark.parametrize(
-    ("model", "names", "warning"),
+    ("model", "names", "cause"),
     [
         (post_processing(0), "a\nb\nc", "has 3 labels, but the detector has 2 classes"),
-        (giving(BOXES, CLASSES, SCORES), "a", "has 1 label, but the model has more classes"),
+        (post_processing(1), "a\nb\nc", "has 3 labels, but the detector has 2 classes"),
+        (post_processing(1), "a", "has 1 label, but the detector has 2 classes"),
+        (BY_SHAPES, "a", "has 1 label, but the model has at least 2"),
+        (BY_SHAPES, "1 a\n2 b", "has no class 0"),
+        (BY_SHAPES, "\na\nb", "has no class 0"),
         (giving(np.zeros((1, 8, 16, 5), "f4")), "a\nb", "has 2 labels, but the mask has 5 classes"),
+        (giving(np.float32([1, 2]), np.float32([1, 2, 3])), "a", "the outputs have 2, 3 scores"),
     ],
-    ids=["operator", "shapes", "mask"],
+    ids=["more", "more at the end", "fewer", "shapes", "from 1", "empty line", "mask", "several"],
 )
-def test_warns_of_labels_that_do_not_fit(model, names, warning, case):
-    assert warning in execute("twite", "run", *case(model, names)).stderr
+def test_refuses_labels_that_do_not_fit(model, names, cause, case):
+    assert cause in twite_error("run", *case(model, names), "--top", 1)
+
+
+@pytest.mark.parametrize("names", ["cat\ndog", "# Pets\n\nname\ncat\ndog", "cat\n\ndog\n\n"])
+def test_says_what_it_assumes_of_a_detector_that_tells_nothing(names, case, record_of):
+    record = record_of(*case(BY_SHAPES, names), "--std", 255)
+    assert labels(record["detections"]) == ["cat", "dog"]
+    boxes, count = record["assumed"]
+    assert "top, left, bottom, right" in boxes and "how many classes" in count
+
+
+@pytest.mark.parametrize("position", [1, 2], ids=["on the classes", "on the scores"])
+def test_packed_labels_tell_a_detectors_count(position, case, record_of):
+    about = [{}] * position + [labelled("l", "TENSOR_VALUE_LABELS")]
+    model = with_metadata(BY_SHAPES, [], about, {"l": "n/a\ncat\ndog\n"})
+    assert labels(record_of(*case(model))["detections"]) == ["n/a", "cat"]
+    assert labels(record_of(*case(model, "-\nchat\nchien"))["detections"]) == ["-", "chat"]
+    assert "the detector has 3 classes" in twite_error("run", *case(model, "chat\nchien"))
+
+
+def test_warns_of_labels_that_have_no_use(case):
+    done = execute("twite", "run", *case(giving(np.zeros((1, 6, 20), "f4")), "a\nb"))
+    assert "labels.txt is not used" in done.stderr and "float32[1, 6, 20]" in done.stdout
+
+
+def test_a_real_detector_refuses_labels_without_their_gaps(shared_file, tmp_path):
+    names = shared_file("pictures/coco_labels.txt").read_text().replace("n/a\n", "")
+    files = shared_file("models/ssd_mobilenet_u8"), shared_file("pictures/cat.jpg")
+    line = twite_error("run", *files, "--labels", save(tmp_path / "l", names.encode()))
+    assert "has 80 labels, but the detector has 90 classes" in line
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
@@ -172,6 +217,16 @@ def test_finds_objects_by_the_metadata(layout, box, case, record_of):
     record = record_of(*case(with_metadata(model, [], outputs, {"l": "cat\ndog\n"})))
     assert objects(record) == [(1, 0.25, [100, 100, 300, 200])]
     assert labels(record["detections"]) == ["dog"]
+
+
+def test_a_detectors_scores_are_calibrated_by_their_class(case, record_of):
+    scores = process("ScoreCalibration") | labelled("c", "TENSOR_AXIS_SCORE_CALIBRATION")
+    scores["process_units"] += process("ScoreThresholding", global_score_threshold=0.2)[
+        "process_units"
+    ]
+    lines = "0.5,4,-3\n1,8,-4,0.25\n"
+    record = record_of(*case(with_metadata(post_processing(), [], [{}, scores], {"c": lines})))
+    assert objects(record) == [OBJECTS[1], (0, 0.25, OBJECTS[0][2])]
 
 
 def test_draws_boxes_with_tags(case, drawing_of):
@@ -240,7 +295,8 @@ def test_finds_and_draws_a_mask(model, label, case, record_of, drawing_of):
 
 def test_labels_name_segments_and_tell_if_the_first_is_background(case, drawing_of):
     model = giving(ONE_HOT[..., :3].copy())
-    assert twite("run", *case(model, "road\nsky\ncar")) == "   75.0%  road\n   25.0%  car\n"
+    printed = twite("run", *case(model, "road\nsky\ncar"), "--std", 255)
+    assert printed == "   75.0%  road\n   25.0%  car\n"
     assert (drawing_of(*case(model, "road\nsky\ncar"))[150, 100] != GREY).any()
     assert (drawing_of(*case(model, "__Background__\nsky\ncar"))[150, 100] == GREY).all()
     assert "25.0%  person" in twite("run", *case(giving(FOREGROUND), "person"))
@@ -258,7 +314,7 @@ NOTHING_TO_DRAW = {
 
 @pytest.mark.parametrize("model", NOTHING_TO_DRAW.values(), ids=NOTHING_TO_DRAW)
 def test_other_outputs_stay_numbers(model, case, record_of, tmp_path):
-    assert record_of(*case(model)).keys() == {"file", "width", "height", "outputs"}
+    assert record_of(*case(model), "--std", 255).keys() == {"file", "width", "height", "outputs"}
     assert "finds no finished" in twite_error("run", *case(model), "--draw", tmp_path / "x.png")
     assert not (tmp_path / "x.png").exists()
 

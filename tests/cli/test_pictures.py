@@ -1,10 +1,13 @@
 """How `twite run` turns a picture into a tensor."""
 
+import struct
+import zlib
+
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, PngImagePlugin
 from support.metadata import process
-from support.programs import save, twite_error
+from support.programs import save, twite, twite_error
 
 
 @pytest.fixture
@@ -163,6 +166,134 @@ def test_unusable_scaling_in_the_metadata(identity, photo):
 def test_sixteen_bits_keep_their_brightness(identity, picture, output_of):
     path = picture(np.uint16([[0, 257 * 60, 257 * 128, 65535]]))
     assert output_of(identity([1, 1, 4, 1], "uint8"), path).tolist() == [0, 60, 128, 255]
+
+
+def png_chunk(name, body):
+    return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
+
+
+def png(pixels, interlaced=False, before=b"", after=b""):
+    """A file of 8 or 16 bits and 1 to 4 channels, which Pillow could not write."""
+    height, width, channels = pixels.shape
+    stored = pixels.astype(pixels.dtype.newbyteorder(">"))
+    adam7 = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2)]
+    passes = [*adam7, (1, 0, 2, 1)] if interlaced else [(0, 0, 1, 1)]
+    rows = [b"\0" + row.tobytes() for y, x, dy, dx in passes for row in stored[y::dy, x::dx]]
+    kind = 8 * pixels.itemsize, [0, 4, 2, 6][channels - 1], 0, 0, interlaced
+    header = png_chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, *kind))
+    data = png_chunk(b"IDAT", zlib.compress(b"".join(rows)))
+    return b"\x89PNG\r\n\x1a\n" + header + before + data + after + png_chunk(b"IEND", b"")
+
+
+@pytest.mark.parametrize("gamma", [None, 1.0, 0.25])
+@pytest.mark.parametrize("interlaced", [False, True])
+@pytest.mark.parametrize("bits", [8, 16])
+@pytest.mark.parametrize("channels", [[0], [0, 3], [0, 1, 2], [0, 1, 2, 3]], ids=len)
+def test_a_png_gives_its_samples(
+    channels, bits, interlaced, gamma, identity, output_of, tmp_path, rng
+):
+    pixels = rng.integers(0, 2**bits, (11, 13, 4), f"u{bits // 8}")
+    if 1 not in channels:
+        pixels[..., 1:3] = pixels[..., :1]
+    if 3 not in channels:
+        pixels[..., 3] = 2**bits - 1
+    chunk = png_chunk(b"gAMA", struct.pack(">I", int(gamma * 1e5))) if gamma else b""
+    path = save(tmp_path / "x.png", png(pixels[..., channels], interlaced, chunk))
+    got = output_of(identity([1, 11, 13, 4], "uint8"), path)
+    np.testing.assert_array_equal(got, pixels.ravel() >> (bits - 8))
+
+
+def exif_block(orientation):
+    exif = Image.Exif()
+    exif[0x10F] = "a camera"
+    if orientation:
+        exif[0x112] = orientation
+    return exif.tobytes()
+
+
+def app1(body):
+    return b"\xff\xe1" + struct.pack(">H", len(body) + 2) + body
+
+
+def xmp_segment(description):
+    return app1(b"http://ns.adobe.com/xap/1.0/\0<x:xmpmeta>" + description + b"</x:xmpmeta>")
+
+
+ATTRIBUTE = b'<rdf:Description tiff:Orientation="6"/>'
+TURNING_SEGMENTS = {
+    "attribute": xmp_segment(ATTRIBUTE),
+    "single quotes": xmp_segment(b"<rdf:Description tiff:Orientation = '6'/>"),
+    "element": xmp_segment(b"<tiff:Orientation>\n 6</tiff:Orientation>"),
+    "EXIF is silent": app1(exif_block(None)) + xmp_segment(ATTRIBUTE),
+    "EXIF wins": xmp_segment(ATTRIBUTE.replace(b"6", b"3")) + app1(exif_block(6)),
+    "stray bytes": app1(b"other") + b"\0\0stray" + app1(exif_block(6)),
+    "stray at the start": b"\0\0" + app1(exif_block(6)),
+    "fill bytes": b"\xff\xff" + app1(exif_block(6)),
+}
+
+
+@pytest.mark.parametrize("segments", TURNING_SEGMENTS.values(), ids=TURNING_SEGMENTS)
+def test_finds_a_jpegs_orientation(segments, identity, picture, output_of, rng):
+    path = picture(noise(rng, 5, 7), "a.jpg")
+    upright, plain = np.rot90(Image.open(path), -1), path.read_bytes()
+    got = output_of(identity([1, 7, 5, 1], "uint8"), save(path, plain[:2] + segments + plain[2:]))
+    np.testing.assert_array_equal(got, upright.ravel())
+
+
+def text_chunk(key, text):
+    texts = PngImagePlugin.PngInfo()
+    texts.add_text(key, text, zip=True)
+    return png_chunk(*texts.chunks[0][:2])
+
+
+TURNING_CHUNKS = {
+    "EXIF": png_chunk(b"eXIf", exif_block(6)[6:]),
+    "EXIF with JPEG's mark": png_chunk(b"eXIf", exif_block(6)),
+    "XMP": png_chunk(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + ATTRIBUTE),
+    "raw profile": text_chunk("Raw profile type exif", "\nexif\n 9\n" + exif_block(6).hex("\n", 9)),
+}
+
+
+@pytest.mark.parametrize("place", ["before", "after"])
+@pytest.mark.parametrize("chunk", TURNING_CHUNKS.values(), ids=TURNING_CHUNKS)
+def test_finds_a_pngs_orientation(chunk, place, identity, output_of, tmp_path, rng):
+    pixels = noise(rng, 5, 7, 1)
+    path = save(tmp_path / "x.png", png(pixels, **{place: chunk}))
+    got = output_of(identity([1, 7, 5, 1], "uint8"), path)
+    np.testing.assert_array_equal(got, np.rot90(pixels, -1).ravel())
+
+
+@pytest.mark.parametrize(
+    ("dtype", "quantization", "about", "assumed"),
+    [
+        ("float32", {}, None, "-1 to 1"),
+        ("int16", {"scale": 1 / 32767}, None, "-1 to 1"),
+        ("int8", {"scale": 0.0186, "zero_point": -14}, None, "-128 to 127"),
+        ("int8", {}, None, "-128 to 127"),
+        ("int32", {}, None, "0 to 255"),
+        ("uint8", {"scale": 0.05}, None, "0 to 255"),
+        ("float32", {}, process("Normalization", mean=[0], std=[255]), None),
+        ("float32", {}, {"stats": {"min": [0], "max": [1]}}, None),
+        ("int8", {"scale": 1 / 255, "zero_point": -128}, None, None),
+        ("uint8", {"scale": 1 / 128, "zero_point": 128}, None, None),
+        ("uint8", {}, None, None),
+    ],
+)
+def test_states_a_scaling_that_it_assumes(
+    dtype, quantization, about, assumed, identity, photo, record_of
+):
+    model = identity([1, 1, 1, 3], dtype, about=about, **quantization)
+    stated = record_of(model, photo).get("assumed", [])
+    assert [x.split(",")[0] for x in stated] == ([f"pixels from {assumed}"] if assumed else [])
+    printed = twite("run", model, photo).splitlines()
+    assert [x for x in printed if "assumed" in x] == [f"assumed {x}" for x in stated]
+    assert "assumed" not in record_of(model, photo, "--std", 255)
+
+
+def test_the_metadatas_range_of_values_is_a_scaling(identity, picture, output_of):
+    model = identity([1, 1, 1, 3], about={"stats": {"min": [-1], "max": [4]}})
+    got = output_of(model, picture(np.uint8([[[0, 51, 255]]])))
+    np.testing.assert_allclose(got, [-1, 0, 4], atol=1e-6)
 
 
 def test_what_is_transparent_is_white(identity, picture, output_of):

@@ -6,21 +6,13 @@ import numpy as np
 import pytest
 from PIL import Image
 from support import Graph, Model, const, feed, one_op, result
-from support.programs import DIGITS, execute, save, twite, twite_error
+from support.programs import DIGITS, save, twite, twite_error
 
 
 def npy(array):
     file = io.BytesIO()
     np.save(file, array)
     return file.getvalue()
-
-
-@pytest.fixture
-def classify(identity, tmp_path):
-    """The arguments that rank three classes as 2, 0, 1, with a label file of the given bytes."""
-    scores = save(tmp_path / "scores.npy", npy(np.float32([0.25, 0.125, 0.625])))
-    model = identity([3])
-    return lambda labels: ["run", model, scores, "--labels", save(tmp_path / "labels.txt", labels)]
 
 
 def names(printed):
@@ -44,67 +36,6 @@ def test_names_the_parrot(shared_file):
     assert twite(*arguments) == printed
 
 
-@pytest.mark.parametrize(
-    "labels",
-    [
-        "cat\ncafé\nbig dog\n".encode(),
-        "cat\r\ncafé\r\nbig dog".encode("utf-8-sig"),
-        "cat\rcafé\rbig dog\r\r".encode(),
-        "cat\r\ncafé\r\nbig dog\r\n".encode("utf-16"),
-        "\ufeffcat\ncafé\nbig dog\n".encode("utf-16-be"),
-        "\n cat \n\ncafé\t\n\nbig dog\n".encode(),
-        "0 cat\n1  café\n2\tbig dog\n".encode(),
-        "0: cat\n1: café\n2: big dog\n".encode(),
-        "0. cat\n1. café\n2. big dog\n".encode(),
-        "2,big dog\n0,cat\n1,café\n".encode(),
-    ],
-)
-def test_reads_labels_as_people_save_them(labels, classify):
-    assert twite(*classify(labels)) == "  0.6250  big dog\n  0.2500  cat\n  0.1250  café\n"
-
-
-@pytest.mark.parametrize(
-    ("labels", "expected"),
-    [
-        (b"0 cat\n2 dog\n", ["dog", "cat", "class 1"]),
-        (b"cat\n\ndog\n", ["dog", "cat", "class 1"]),
-        (b"10 cents\n20 cents\n50 cents\n", ["50 cents", "10 cents", "20 cents"]),
-        (b"0 deg\n90 deg\n180 deg\n", ["180 deg", "0 deg", "90 deg"]),
-        (b"1 star\n2 stars\n3 stars\n", ["3 stars", "1 star", "2 stars"]),
-        (b"1 cat\n2 dog\n", ["dog", "class 0", "cat"]),
-        (b"1 cat\n3 dog\n", ["dog", "cat", "class 1"]),
-        (b"[PAD]\n[UNK]\n[CLS]\n", ["[CLS]", "[PAD]", "[UNK]"]),
-        (b"0\n1\n2\n", ["2", "0", "1"]),
-        (
-            b"\x1b[2J\ncaf\xe9\n\xe2\x80\xaex\xc2\x9b",
-            [r"\xe2\x80\xaex\xc2\x9b", r"\x1b[2J", r"caf\xe9"],
-        ),
-    ],
-)
-def test_gaps_numbers_and_control_characters_in_labels(labels, expected, classify):
-    assert names(twite(*classify(labels))) == expected
-
-
-def test_warns_of_labels_that_do_not_fit(classify):
-    done = execute("twite", *classify(b"cat\ndog\n"))
-    assert names(done.stdout) == ["class 2", "cat", "dog"]
-    assert "has 2 labels, but the output is" in done.stderr and "float32[3]" in done.stderr
-
-
-@pytest.mark.parametrize(
-    ("labels", "cause"),
-    [
-        (b"\n", "holds no labels"),
-        (b"c\0a\0t\0", "is not text"),
-        (b"\xff\xfec\0a", "UTF-16"),
-        (b'[\n  "cat",\n  "dog"\n]\n', "is JSON"),
-        (b'{ "0": "cat", "1": "dog" }', "is JSON"),
-    ],
-)
-def test_unusable_labels(labels, cause, classify):
-    assert cause in twite_error(*classify(labels))
-
-
 @pytest.mark.parametrize("dtype", ["float32", "float16", "int8", "int64", "bool", "complex64"])
 @pytest.mark.parametrize("order", "CF")
 def test_npy_files_pass_through(dtype, order, identity, output_of, tmp_path, rng):
@@ -117,6 +48,55 @@ def test_floats_are_quantized_and_open_dimensions_resized(identity, output_of, t
     model = identity([1], "int8", [-1], scale=0.5, zero_point=3)
     got = output_of(model, save(tmp_path / "x.npy", npy(np.float64([1, -2, 1e9]))))
     assert got.tolist() == [5, -1, 127]
+
+
+PIXELS = np.uint8([[[0, 51, 255], [7, 128, 200]]] * 2)
+
+
+@pytest.mark.parametrize("floats", ["float32", "float64"])
+@pytest.mark.parametrize(
+    ("dtype", "scale", "zero_point", "options"),
+    [
+        ("uint8", 1 / 128, 128, []),
+        ("uint8", 1 / 255, 0, []),
+        ("uint8", 1, 0, []),
+        ("uint8", 1, 128, []),
+        ("int8", 1 / 255, -128, []),
+        ("int8", 0.0186, -14, ["--mean", "124,116,104", "--std", "58"]),
+        ("int16", 1 / 32767, 0, []),
+    ],
+)
+def test_float_pixels_give_what_their_picture_gives(
+    floats, dtype, scale, zero_point, options, identity, output_of, tmp_path
+):
+    model = identity([1, 2, 2, 3], dtype, scale=scale, zero_point=zero_point)
+    Image.fromarray(PIXELS).save(tmp_path / "x.png")
+    got = output_of(model, save(tmp_path / "x.npy", npy(PIXELS.astype(floats))), *options)
+    np.testing.assert_array_equal(got, output_of(model, tmp_path / "x.png", *options))
+    assert len(np.unique(got)) == 6
+
+
+def test_floats_within_the_range_are_no_pixels(identity, output_of, tmp_path):
+    model = identity([1, 2, 2, 3], "uint8", scale=1 / 255)
+    for values, expected in [(PIXELS / 255, PIXELS), (PIXELS // 255 * 1.0, PIXELS // 255 * 255)]:
+        got = output_of(model, save(tmp_path / "x.npy", npy(values)))
+        np.testing.assert_array_equal(got, expected.ravel())
+
+
+@pytest.mark.parametrize(
+    ("values", "scale", "cause"),
+    [
+        (PIXELS * 0.9, 1 / 255, "from 0 to 229.5, but the input is quantized for the range from 0"),
+        (np.eye(1, 784).ravel() * 255, 1 / 255, "from 0 to 255, but"),
+        (PIXELS / 127.5 - 1, 1 / 255, "from -1 to 1, but"),
+        (PIXELS / 255, 1, "from 0 to 1, but the input is quantized for the range from 0 to 255"),
+        (PIXELS * np.nan, 1, "holds NaN"),
+    ],
+    ids=["resized pixels", "flat and dark", "another range", "too small", "NaN"],
+)
+def test_floats_that_quantizing_would_ruin(values, scale, cause, identity, tmp_path):
+    model = identity([1, *values.shape], "uint8", scale=scale)
+    assert cause in twite_error("run", model, save(tmp_path / "x.npy", npy(values)))
 
 
 def test_raw_data_may_start_like_a_picture(identity, output_of, tmp_path):
@@ -194,8 +174,8 @@ def test_missing_files(identity, tmp_path):
     assert "cannot create the folder" in twite_error("run", model, data, "-o", data)
 
 
-def test_a_threshold_that_is_no_number(classify):
-    assert "--threshold must be a number" in twite_error(*classify(b"a"), "--threshold", "nan")
+def test_a_threshold_that_is_no_number(identity):
+    assert "--threshold must be a number" in twite_error("run", identity([2]), "--threshold", "nan")
 
 
 def test_a_file_that_is_no_model():

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from support import const, feed, one_op
 from support.metadata import content, labelled, with_metadata
-from support.programs import execute, save, twite, twite_error
+from support.programs import save, twite, twite_error
 
 RATE = 8000
-INTEGER, ADPCM, FLOAT, A_LAW, MU_LAW, EXTENSIBLE = 1, 2, 3, 6, 7, 0xFFFE
+INTEGER, FLOAT, A_LAW, MU_LAW, EXTENSIBLE = 1, 3, 6, 7, 0xFFFE
 LEVELS = np.arange(-128, 128, 8) / 128
 
 
@@ -59,6 +59,7 @@ def sound(tmp_path):
 
 
 SIZES_OF_RF64 = chunk(b"ds64", struct.pack("<QQQI", 0, 2 * len(LEVELS), len(LEVELS), 0))
+STALE_RF64 = chunk(b"ds64", struct.pack("<QQQI", 0, 20, 10, 0))
 ENCODINGS = {
     "8 bits": wav(np.uint8(LEVELS * 128 + 128), INTEGER, 1),
     "16 bits": wav(integers(2), INTEGER, 2),
@@ -74,12 +75,45 @@ ENCODINGS = {
     "piped": wav(integers(2), INTEGER, 2, size=2**32 - 1),
     "size of the file": wav(integers(2), INTEGER, 2, size=44 + 64),
     "never closed": wav(integers(2), INTEGER, 2, size=0),
+    "stale size": wav(integers(2), INTEGER, 2, size=20),
+    "stale sizes": wav(integers(2)[:20], INTEGER, 2) + integers(2)[20:],
+    "stale and odd": wav(integers(3), INTEGER, 3, size=9),
+    "stale and tags": wav(integers(2), INTEGER, 2, size=20, after=chunk(b"LIST", b"INFO")),
+    "stale big-endian": wav(integers(2, "big"), INTEGER, 2, kind=b"RIFX", size=2),
+    "stale RF64": wav(integers(2), INTEGER, 2, kind=b"RF64", size=2**32 - 1, before=STALE_RF64),
+    "piped and tags": wav(integers(2), INTEGER, 2, size=2**32 - 1, after=chunk(b"id3 ", b"abcd")),
+    "ID3v1": wav(integers(2), INTEGER, 2) + b"TAG" + b"x" * 125,
+    "ID3v2": wav(integers(2), INTEGER, 2) + b"ID3\3\0\0\0\0\0\2xx",
+    "padded": wav(integers(2), INTEGER, 2) + bytes(404),
+    "float32 at 32768": wav(np.float32(LEVELS * 32768)),
+    "float64 at 32768": wav(LEVELS * 32768, FLOAT, 8),
 }
 
 
 @pytest.mark.parametrize("file", ENCODINGS.values(), ids=ENCODINGS)
 def test_reads_each_encoding(file, listener, sound, output_of):
     np.testing.assert_array_equal(output_of(listener([32]), sound(file)), [LEVELS])
+
+
+@pytest.mark.parametrize(
+    ("samples", "full_scale"),
+    [([0.5, -3.25], 1), ([1, -1], 1), ([9, -40], 32768), ([0.5, 9000.25], 32768)],
+    ids=["headroom", "square wave", "quiet", "filtered"],
+)
+def test_tells_the_scale_of_floats(samples, full_scale, listener, sound, output_of):
+    got = output_of(listener([1], signature=[-1]), sound(wav(np.float32(samples))))
+    np.testing.assert_array_equal(got, np.float32(samples) / full_scale)
+
+
+def test_any_stale_size_gives_the_whole_sound(listener, tmp_path, rng):
+    samples = rng.integers(-32768, 32768, 300, np.int16)
+    samples[200:] = 0
+    (tmp_path / "in").mkdir()
+    for size in range(0, 590, 7):
+        save(tmp_path / "in" / f"{size}.wav", wav(samples, INTEGER, 2, size=size))
+    printed = twite("run", listener([1], "int16", signature=[-1]), tmp_path / "in", "--json")
+    heard = [json.loads(line)["outputs"][0]["values"] for line in printed.splitlines()]
+    assert heard == [samples.tolist()] * 85
 
 
 @pytest.mark.parametrize(
@@ -107,11 +141,14 @@ def test_keeps_only_the_pitches_that_fit(pitch, least, most, listener, sound, ou
     assert least <= np.abs(got[0, 100:-100]).max() <= most
 
 
-def test_the_rate_comes_from_the_option_or_gets_a_warning(identity, listener, sound, record_of):
+def test_the_rate_comes_from_the_option_or_is_assumed(identity, listener, sound, record_of):
     file = sound(wav(tone(100, RATE)))
     assert len(record_of(listener([500]), file)["windows"]) == 4
     assert len(record_of(listener([500]), file, "--sample-rate", 4000)["windows"]) == 2
-    assert "8000 Hz as recorded" in execute("twite", "run", identity([500]), file).stderr
+    assert "assumed" not in record_of(listener([500]), file)
+    assert "assumed" not in record_of(identity([500]), file, "--sample-rate", 4000)
+    assert "8000 Hz as recorded" in record_of(identity([500]), file)["assumed"][0]
+    assert "\nassumed sound at 8000 Hz as recorded" in twite("run", identity([500]), file)
 
 
 @pytest.mark.parametrize(
@@ -182,11 +219,13 @@ def test_state_runs_through_a_file_and_ends_with_it(accumulator, sound):
 
 FAULTS = {
     "it ends after 54 of 64 bytes": ENCODINGS["16 bits"][:-10],
-    "does not say how it is encoded": ENCODINGS["16 bits"][:30],
+    "No 'data' chunk": ENCODINGS["16 bits"][:30],
     "holds no sound": wav(b"", after=chunk(b"LIST", b"INFO")),
-    "compressed as ADPCM": wav(bytes(8), ADPCM, 1),
-    "it has no channels": wav(bytes(8), channels=0),
-    "its samples have 3 bytes": wav(bytes(9), FLOAT, 3),
+    "of an unknown kind": wav(bytes(8), 0x1234, 1),
+    "Channel count is zero": wav(bytes(8), channels=0),
+    "several WAV files": ENCODINGS["16 bits"] * 2,
+    "reach 100.5, which suits neither": wav(np.float32([0, 100.5])),
+    "reach 8.38861e+06": wav(np.float32([0, 2**23])),
     "a sample rate of 1 Hz is out of range": wav(bytes(8), rate=1),
     "not a number": wav(np.float32([0, np.nan])),
     "is no WAV or .npy file": b"ID3" + bytes(125),

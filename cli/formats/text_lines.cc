@@ -1,0 +1,53 @@
+#include "formats/text_lines.h"
+
+#include <iconv.h>
+
+#include <algorithm>
+
+#include "formats/format_error.h"
+
+namespace twite::cli {
+namespace {
+
+std::string from_utf16(std::string bytes) {
+  std::string text(bytes.size() * 2, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  size_t unread = bytes.size();
+  size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (converter == reinterpret_cast<iconv_t>(-1))
+    throw FormatError("this system cannot read UTF-16");
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) throw FormatError("starts as UTF-16 but is damaged");
+  text.resize(text.size() - room);
+  return text;
+}
+
+std::string to_utf8(std::string bytes) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) bytes = from_utf16(bytes);
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+  if (bytes.find('\0') != std::string::npos) throw FormatError("is not text; save it as UTF-8");
+  return bytes;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::vector<std::string> text_lines(std::string_view file) {
+  const std::string utf8 = to_utf8(std::string(file));
+  std::vector<std::string> lines;
+  for (std::string_view text = utf8;;) {
+    const size_t end = text.find_first_of("\r\n");
+    lines.emplace_back(trim(text.substr(0, end)));
+    if (end == text.npos) return lines;
+    text.remove_prefix(end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+  }
+}
+
+}  // namespace twite::cli

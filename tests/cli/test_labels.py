@@ -1,0 +1,138 @@
+"""Label files: each gives every class its own name, or an error."""
+
+import numpy as np
+import pytest
+from support.programs import save, twite, twite_error
+
+
+@pytest.fixture
+def classify(identity, tmp_path):
+    """The arguments that print so many classes in their order, with this label file."""
+
+    def make(labels, classes=3):
+        scores = save(tmp_path / "scores", -np.arange(classes, dtype="f4"))
+        file = save(tmp_path / "labels.txt", labels.encode() if isinstance(labels, str) else labels)
+        return ["run", identity([classes]), scores, "--top", classes, "--labels", file]
+
+    return make
+
+
+def names(printed):
+    return [line.lstrip().split("  ", 1)[1] for line in printed.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "cat\ncafé\nbig dog\n",
+        "cat\r\ncafé\r\nbig dog".encode("utf-8-sig"),
+        "cat\rcafé\rbig dog\r\r",
+        "cat\r\ncafé\r\nbig dog\r\n".encode("utf-16"),
+        "\ufeffcat\ncafé\nbig dog\n".encode("utf-16-be"),
+        "\n cat \n\ncafé\t\n\nbig dog\n",
+        "0 cat\n1  café\n2\tbig dog\n",
+        "0: cat\n1: café\n2: big dog\n",
+        "0. cat\n1. café\n2. big dog\n",
+        "2,big dog\n0,cat\n1,café\n",
+        "1 cat\n2 café\n3 big dog\n",
+        "3) big dog\n1) cat\n2) café\n",
+        "big dog,2\ncafé,1\ncat,0\n",
+        "big dog 3\ncafé 2\ncat 1\n",
+        "big dog: 2\ncafé: 1\ncat: 0\n",
+        '"big dog","2"\n"café","1"\n"cat","0"\n',
+        "name;id\nbig dog;2\ncafé;1\ncat;0\n",
+        "Tier\tNummer\nbig dog\t2\ncafé\t1\ncat\t0\n",
+        "count,className,ClassId\n7,big dog,2\n8,café,1\n9,cat,0\n",
+        "index,mid,display_name\n0,/m/a,cat\n1,/m/b,café\n2,/m/c,big dog\n",
+        ",0\n0,cat\n1,café\n2,big dog\n",
+        "names:\n  0: cat\n  1: café\n  2: big dog\n",
+        "Class name\ncat\ncafé\nbig dog\n",
+        "# Three classes\n\ncat\n# A place\ncafé\nbig dog\n#end\n",
+        "Pets:\ncat\ncafé\nbig dog\n",
+        "#labels\ncat\ncafé\nbig dog\n",
+        "cat\n#places\ncafé\nbig dog\n",
+        "// Pets\nid,name\n1,cat\n2,café\n3,big dog\n",
+        "__background__\ncat\ncafé\nbig dog\n",
+        "cat\ncafé\nbig dog\nbackground\n",
+    ],
+)
+def test_reads_labels_as_people_save_them(labels, classify):
+    assert names(twite(*classify(labels))) == ["cat", "café", "big dog"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("0 cat\n2 dog\n", ["cat", "class 1", "dog"]),
+        ("cat\n\ndog\n", ["cat", "class 1", "dog"]),
+        ("1 cat\n2 dog\n", ["class 0", "cat", "dog"]),
+        ("1 cat\n3 dog\n", ["cat", "class 1", "dog"]),
+        ("0 Class 1\n1 Class 2\n2 Class 3\n", ["Class 1", "Class 2", "Class 3"]),
+        ("10 cents,2\n20 cents,0\n50 cents,1\n", ["20 cents", "50 cents", "10 cents"]),
+        ('a, b,1\n"c, ""d""",0\ne,2', ['c, "d"', "a, b", "e"]),
+        (
+            b"\x1b[2J\ncaf\xe9\n\xe2\x80\xaex\xc2\x9b",
+            [r"\x1b[2J", r"caf\xe9", r"\xe2\x80\xaex\xc2\x9b"],
+        ),
+    ],
+)
+def test_gaps_numbers_and_control_characters(labels, expected, classify):
+    assert names(twite(*classify(labels))) == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["10 cents", "20 cents", "50 cents"],
+        ["0 deg", "180 deg", "90 deg"],
+        ["1 star", "2 stars", "3 stars"],
+        ["none", "1 finger", "2 fingers"],
+        ["3 cat", "17 dog", "90 eel"],
+        ["Class 2", "Class 1", "Class 3"],
+        ["Boeing 737", "Formula 1", "Area 51"],
+        ["[PAD]", "##ing", "[CLS]"],
+        ["#ff0000", "#00ff00", "#0000ff"],
+        ["#", "$", "%"],
+        ["0", "2", "1"],
+        ["background", "cat", "dog"],
+    ],
+    ids=" ".join,
+)
+def test_names_that_only_look_like_something_else(lines, classify):
+    assert names(twite(*classify("\n".join(lines)))) == lines
+
+
+def test_any_order_and_form_of_numbered_lines(classify, rng):
+    forms = ["{0} {1}", "{0},{1}", "{0}:{1}", "{1},{0}", "{1}\t{0}", "{1} {0}"]
+    for trial in range(36):
+        expected = ["".join(rng.choice(list("abcdefgh"), 9)) for _ in range(rng.integers(11, 25))]
+        lines = [forms[trial % 6].format(i + trial // 6 % 2, x) for i, x in enumerate(expected)]
+        lines = sorted(lines) if trial % 5 else list(rng.permutation(lines))
+        above = [[], ["# A comment"], ["Some title"]][trial // 12]
+        assert names(twite(*classify("\n".join(above + lines), len(expected)))) == expected
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        ("cat\ndog\n", "has 2 labels, but the output has 3 classes"),
+        ("a\nb\nc\nd\n", "has 4 labels, but the output has 3 classes"),
+        ("0 cat\n1 dog\n", "has 2 labels (its numbers run from 0 to 1)"),
+        ("Pets\n0 cat\n1 dog\n", "has 2 labels (its numbers run from 0 to 1)"),
+        ("1 cat\n10 dog\n2 eel\n", "its numbers run from 1 to 10"),
+        ("# Pets\ncat\ndog\n", "has 2 labels (its comments do not count)"),
+        ("#pets\ncat\ndog\n", "has 2 labels (its comments do not count)"),
+        ("label\ncat\ndog\n", "its first line, 'label', is taken for a header"),
+        ("Class 1\nClass 2\n", "has 2 labels"),
+        ("\n", "holds no labels"),
+        (b"c\0a\0t\0", "is not text"),
+        (b"\xff\xfec\0a", "UTF-16"),
+        ('[\n  "cat"\n]\n', "is JSON"),
+        ('{ "0": "cat", "1": "dog" }', "is JSON"),
+        ("{2: 'cat',\n 1: 'dog',\n 0: 'eel'}", "Python"),
+        ("item {\n  id: 1 name: 'cat'\n}", ".pbtxt"),
+        ("train: a\nnc: 3\nnames: [cat, dog, eel]", "is YAML"),
+    ],
+)
+def test_unusable_labels(labels, cause, classify):
+    assert cause in twite_error(*classify(labels))
