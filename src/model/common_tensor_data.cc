@@ -1,8 +1,10 @@
 // The functions of common.h that allocate, copy and free a tensor's data.
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "tensorflow/lite/c/common.h"
 
@@ -10,7 +12,7 @@ namespace {
 
 // Vector kernels may read this far past the end of a tensor.
 constexpr size_t kSpareBytes = 16;
-constexpr size_t kAlignment = 64;
+constexpr size_t kAlignment = alignof(std::max_align_t);  // As from `malloc`.
 
 bool owns_heap_data(const TfLiteTensor& tensor) {
   return tensor.allocation_type == kTfLiteDynamic || tensor.allocation_type == kTfLitePersistentRo;
@@ -48,7 +50,8 @@ TfLiteStatus copy_data(const TfLiteTensor& from, TfLiteTensor& to) {
     const auto* object = static_cast<const VariantData*>(from.data.data);
     if (to.allocation_type != kTfLiteVariantObject || object == nullptr) TfLiteTensorDataFree(&to);
     to.allocation_type = kTfLiteVariantObject;
-    if (object != nullptr) to.data.data = object->CloneTo(static_cast<VariantData*>(to.data.data));
+    auto* const old = static_cast<VariantData*>(std::exchange(to.data.data, nullptr));
+    if (object != nullptr) to.data.data = object->CloneTo(old);
   } else if (from.bytes != 0) {
     if (from.data.data == nullptr || to.data.data == nullptr) return kTfLiteError;
     std::memmove(to.data.data, from.data.data, from.bytes);

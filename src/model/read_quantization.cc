@@ -88,6 +88,9 @@ Result<OwnedQuantization> read_quantization(const tflite::QuantizationParameters
   if (const auto* multi_axis = parameters.details_as_MultiAxisQuantization()) {
     return read_multi_axis(*multi_axis, shape, tensor_count);
   }
+  TWITE_REQUIRE(parameters.details_type() == tflite::QuantizationDetails_NONE ||
+                    parameters.details() != nullptr,
+                "its quantization names a kind of details, but lacks them");
   return read_affine(parameters, shape);
 }
 

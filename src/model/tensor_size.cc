@@ -22,9 +22,12 @@ Result<TensorSize> size_of_tensor(TfLiteType type, std::span<const int> shape) {
 }
 
 Result<size_t> size_of_elements(TfLiteType type, int64_t count) {
-  const Checked bits = Checked(count) * type_bits(type) + 7;
-  TWITE_REQUIRE(bits.within(0, PTRDIFF_MAX), "BytesRequired number of bytes overflowed.");
-  return static_cast<size_t>(bits.value() / 8);
+  // Eight elements at a time, since the number of bits may overflow where that of bytes does not.
+  const Checked bytes =
+      Checked(count / 8) * type_bits(type) + (count % 8 * type_bits(type) + 7) / 8;
+  TWITE_REQUIRE(count >= 0 && bytes.within(0, PTRDIFF_MAX),
+                "BytesRequired number of bytes overflowed.");
+  return static_cast<size_t>(bytes.value());
 }
 
 bool is_misaligned(TfLiteType type, const void* data) {

@@ -132,8 +132,7 @@ TfLiteStatus release_subgraph_context(TfLiteContext* context, int index) {
   return for_delegate(context, "ReleaseSubgraphContext", [&](Graph& graph) {
     TF_LITE_ENSURE_STATUS(graph.reporter.check(graph.environment.check_graph_index(index)));
     int& acquisitions = graph.environment.graph(index).delegation.acquisitions;
-    if (acquisitions == 0) return graph.reporter.fail("Subgraph {} was not acquired.", index);
-    --acquisitions;
+    if (acquisitions > 0) --acquisitions;  // A delegate may also release the one that it was given.
     return kTfLiteOk;
   });
 }

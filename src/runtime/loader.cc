@@ -1,5 +1,6 @@
 #include "runtime/loader.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/data_flow.h"
@@ -9,19 +10,45 @@
 namespace twite {
 namespace {
 
-// The application writes to an input, so it cannot stay in the model's read-only bytes.
-Status make_input_writable(TensorDescription& tensor) {
-  if (tensor.data == nullptr) return {};
-  tensor.data = nullptr;
+// The application writes to an input, so it cannot stay in the model's read-only bytes. Returns the
+// data that the file has for it.
+Result<std::string_view> make_input_writable(TensorDescription& tensor) {
+  if (tensor.data == nullptr) return std::string_view();
+  TWITE_REQUIRE(!tensor.sparsity, "The input '{}' has sparse data in the file.", tensor.name);
+  const std::string_view data(std::exchange(tensor.data, nullptr), tensor.bytes);
   tensor.misaligned = false;
-  tensor.sparsity.reset();
   TWITE_ASSIGN(tensor.bytes, bytes_for(tensor.type, tensor.shape));
+  return data;
+}
+
+// The input holds `data` until the application writes or resizes it.
+Status preset_input(Graph& graph, int index, std::string_view data) {
+  TfLiteTensor& tensor = graph.tensors[index];
+  if (tensor.type == kTfLiteString) {
+    TWITE_TRY(graph.tensors.allocate_dynamic(tensor, data.size()));
+  } else {
+    tensor.allocation_type = kTfLiteArenaRwPersistent;
+    TWITE_TRY(graph.tensors.give_own_memory(index));
+  }
+  data.copy(tensor.data.raw, tensor.bytes);
   return {};
 }
 
+// Any other subgraph gets all its inputs from the node that calls it.
+bool is_entry_point(const Graph& graph) {
+  return graph.index == 0 ||
+         std::ranges::any_of(graph.environment.signatures.all(), [&](const auto& signature) {
+           return signature.subgraph == graph.index;
+         });
+}
+
 Status load_tensors(Graph& graph, SubgraphDescription& subgraph) {
+  std::vector<std::pair<int, std::string_view>> presets;
   for (const int input : subgraph.inputs) {
-    TWITE_TRY(make_input_writable(subgraph.tensors[input]));
+    TWITE_ASSIGN(const std::string_view data, make_input_writable(subgraph.tensors[input]));
+    const TensorDescription& tensor = subgraph.tensors[input];
+    const bool has_values = tensor.bytes > 0 || (tensor.type == kTfLiteString);
+    if (!data.empty() && has_values && is_entry_point(graph)) presets.emplace_back(input, data);
   }
   const int count = static_cast<int>(subgraph.tensors.size());
   graph.tensors.reserve_more(count + tflite::Interpreter::kTensorsCapacityHeadroom);
@@ -31,6 +58,7 @@ Status load_tensors(Graph& graph, SubgraphDescription& subgraph) {
     if (tensor.is_variable) graph.variables.push_back(index);
     TWITE_TRY(graph.tensors.define(index, std::move(tensor), graph.environment.allocation));
   }
+  for (const auto& [input, data] : presets) TWITE_TRY(preset_input(graph, input, data));
   graph.name = subgraph.name;
   graph.inputs = std::move(subgraph.inputs);
   graph.outputs = std::move(subgraph.outputs);

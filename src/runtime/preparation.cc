@@ -116,9 +116,20 @@ void report_unresolved_nodes(const Environment& environment) {
   environment.reporter.fail("{}", missing.message());
 }
 
+// A larger tensor may be declared, but kernels add up sizes without checking.
+Status check_sizes(const Graph& graph) {
+  constexpr uint64_t kMaxBytes = INT64_MAX / 8;
+  for (int i = 0; i < graph.tensors.size(); ++i) {
+    const uint64_t bytes = graph.tensors[i].bytes;
+    TWITE_REQUIRE(bytes <= kMaxBytes, "Out of memory: tensor {} has {} bytes.", i, bytes);
+  }
+  return {};
+}
+
 TfLiteStatus start_over(Graph& graph) {
   graph.is_ready = false;
   TF_LITE_ENSURE_STATUS(graph.reporter.check(graph.consistency));
+  TF_LITE_ENSURE_STATUS(graph.reporter.check(check_sizes(graph)));
   if (has_unresolved_node(graph)) {
     report_unresolved_nodes(graph.environment);
     return kTfLiteUnresolvedOps;

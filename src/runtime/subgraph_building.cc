@@ -37,7 +37,9 @@ bool any_inside_group(const Graph& graph, Ints tensors) {
 TfLiteStatus set_list(Graph& graph, std::vector<int>& list, std::vector<int> tensors) {
   return graph.reporter.attempt([&] {
     for (const int tensor : tensors) {
-      if (tensor != kTfLiteOptionalTensor) TWITE_TRY(graph.tensors.check_index(tensor));
+      Status flaw = tensor == kTfLiteOptionalTensor ? Status() : graph.tensors.check_index(tensor);
+      graph.mark_inconsistent(flaw);
+      if (!flaw.ok()) return flaw;
     }
     if (tensors == list) return Status();
     if (!graph.delegation.applied.empty() && any_inside_group(graph, tensors))

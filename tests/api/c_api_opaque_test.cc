@@ -108,6 +108,13 @@ TEST_F(OpaqueKernel, FindsItsOptionsInAMappedFile) {
     std::string text(size, ' ');
     ASSERT_EQ(pread(fd, text.data(), size, offset), size);
     EXPECT_EQ(text, "options");
+
+    TfLiteNode bare{};
+    int same_fd = -1;
+    EXPECT_EQ(TfLiteOpaqueContextGetNodeInitDataMmapInfo(context, reinterpret_cast<Node*>(&bare),
+                                                         &same_fd, &offset, &size),
+              kTfLiteOk);
+    EXPECT_EQ(std::tuple(same_fd, offset, size), std::tuple(fd, -1, -1));
   });
   std::string path = ::testing::TempDir() + "twite_XXXXXX";
   const int fd = mkstemp(path.data());

@@ -63,8 +63,12 @@ TEST(KernelUtilities, QuantizedActivationRanges) {
   EXPECT_THAT(range(kTfLiteInt16, 0, 0, kTfLiteActNone), Pair(-32768, 32767));
   EXPECT_THAT(range(kTfLiteUInt8, 0.5, 10, kTfLiteActRelu), Pair(10, 255));
   EXPECT_THAT(range(kTfLiteInt8, 0.5, -10, kTfLiteActRelu6), Pair(-10, 2));
-  EXPECT_THAT(range(kTfLiteInt8, 1e-30, 0, kTfLiteActReluN1To1), Pair(-128, 127));
+  EXPECT_THAT(range(kTfLiteInt8, 1e-9, 0, kTfLiteActReluN1To1), Pair(-128, 127));
   EXPECT_EQ(built.reporter.take(), "");
+  for (const TfLiteFusedActivation activation : {kTfLiteActRelu6, kTfLiteActReluN1To1}) {
+    range(kTfLiteInt8, 1e-12, 0, activation);
+    EXPECT_THAT(built.reporter.take(), HasSubstr("does not fit an int32"));
+  }
   range(kTfLiteInt8, 0, 0, kTfLiteActRelu);
   range(kTfLiteFloat32, 1, 0, kTfLiteActRelu);
   EXPECT_THAT(built.reporter.take(),

@@ -63,7 +63,8 @@ TEST(Tensors, AllocatorGetsEachBlockBackWithItsSize) {
   using Blocks = std::map<void*, size_t>;
   Blocks blocks;
   TfLiteAllocator allocator = {.data = &blocks};
-  allocator.allocate = [](void* data, size_t bytes, size_t /*alignment*/) {
+  allocator.allocate = [](void* data, size_t bytes, size_t alignment) {
+    EXPECT_EQ(alignment, alignof(std::max_align_t));
     return static_cast<Blocks*>(data)->emplace(std::malloc(bytes), bytes).first->first;
   };
   allocator.deallocate = [](void* data, void* block, size_t bytes, size_t /*alignment*/) {
@@ -129,6 +130,32 @@ TEST(Tensors, VariantsAreCopiedAndDestroyed) {
   from.reset();
   to.reset();
   EXPECT_EQ(value.use_count(), 1);
+}
+
+template <int Size>
+struct Text : AbstractVariantData<Text<Size>> {
+  explicit Text(const std::string& given) : value(given) {}
+  std::string value;
+  char padding[Size] = {};
+};
+
+TEST(Tensors, AVariantIsRebuiltInPlaceWhereThatIsSafe) {
+  auto tensor = BuildTfLiteTensor(kTfLiteVariant, std::vector<int>(), kTfLiteDynamic);
+  const auto held = [&] {
+    return static_cast<Text<1>*>(static_cast<VariantData*>(tensor->data.data));
+  };
+  const std::string second(100, 'b');
+  ASSERT_EQ(TfLiteTensorVariantRealloc<Text<1>>(tensor.get(), "a"s), kTfLiteOk);
+  Text<1>* const first = held();
+  ASSERT_EQ(TfLiteTensorVariantRealloc<Text<1>>(tensor.get(), second), kTfLiteOk);
+  EXPECT_EQ(held(), first);
+  EXPECT_EQ(Text<1>(second).CloneTo(held()), first);
+
+  ASSERT_EQ(TfLiteTensorVariantRealloc<Text<1>>(tensor.get(), held()->value), kTfLiteOk);
+  EXPECT_EQ(held()->value, second);
+  const void* const smaller = tensor->data.data;
+  ASSERT_EQ(TfLiteTensorVariantRealloc<Text<999>>(tensor.get(), second), kTfLiteOk);
+  EXPECT_NE(tensor->data.data, smaller);
 }
 
 TEST(Tensors, K15_PropertiesFollowTheAllocationType) {

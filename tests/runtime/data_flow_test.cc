@@ -1,4 +1,5 @@
 #include "file_fixture.h"
+#include "tensorflow/lite/string_util.h"
 
 namespace twite::testing {
 namespace {
@@ -103,13 +104,28 @@ TEST_F(DataFlow, AVariableMayBeReadFirstButKeepsItsSize) {
   EXPECT_THAT(reporter.take(), HasSubstr("cannot change size"));
 }
 
-TEST_F(DataFlow, AnInputWithDataInTheFileIsWritable) {
+TEST_F(DataFlow, AnInputWithDataInTheFileStartsWithItAndIsWritable) {
   file.subgraph().inputs = {4};
   add({4}, {1});
   ASSERT_OK(build());
-  EXPECT_EQ(interpreter->tensor(4)->allocation_type, kTfLiteArenaRw);
   ASSERT_OK(interpreter->AllocateTensors());
+  ASSERT_OK(interpreter->Invoke());
+  const float* given = interpreter->typed_input_tensor<const float>(0);
+  ASSERT_NE(given, nullptr);
+  EXPECT_THAT(std::vector(given, given + 2), ElementsAre(1, 2));
+  EXPECT_EQ(*interpreter->typed_output_tensor<float>(0), 3);
   EXPECT_THAT(run(7), ElementsAre(8, 8));
+  ASSERT_OK(interpreter->ResizeInputTensor(4, {3}));
+  ASSERT_OK(interpreter->AllocateTensors());
+  EXPECT_THAT(run(1), ElementsAre(2, 2, 2));
+}
+
+TEST_F(DataFlow, AnInputWithStringsInTheFileStartsWithThem) {
+  file.subgraph().inputs = {file.strings({2}, {"a", "bc"})};
+  ASSERT_OK(build());
+  ASSERT_OK(interpreter->AllocateTensors());
+  const tflite::StringRef last = tflite::GetString(interpreter->input_tensor(0), 1);
+  EXPECT_EQ(std::string(last.str, last.len), "bc");
 }
 
 TEST_F(DataFlow, AnOutputThatNothingWritesReadsAsZeros) {

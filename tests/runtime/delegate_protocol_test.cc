@@ -76,6 +76,7 @@ TEST(Partitioning, D2_DelegateFunctionsWorkOnlyDuringPrepareOrWhenAcquired) {
     EXPECT_EQ(acquired, other);
     EXPECT_EQ(count_working_functions(other, delegate.get()), 6);
     EXPECT_OK(context->ReleaseSubgraphContext(context, 1));
+    EXPECT_OK(context->ReleaseSubgraphContext(context, 0));  // Its own, which it never acquired.
     EXPECT_EQ(count_working_functions(other, delegate.get()), 0);
     return delegate.claim(context);
   };

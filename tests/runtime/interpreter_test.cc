@@ -319,6 +319,26 @@ TEST(HandBuilding, UnsoundTensorsAreRefused) {
   EXPECT_THAT(net.errors(), HasSubstr("'k' needs 8 bytes, but has 4"));
 }
 
+TEST(HandBuilding, B8_ARefusedListOfTensorsMakesTheGraphInconsistent) {
+  using tflite::Interpreter;
+  for (const auto set :
+       {&Interpreter::SetInputs, &Interpreter::SetOutputs, &Interpreter::SetVariables}) {
+    Net net(1, {}, {});
+    EXPECT_EQ((net.operator->()->*set)({3}), kTfLiteError);
+    EXPECT_EQ(net->AllocateTensors(), kTfLiteError);
+  }
+}
+
+TEST(HandBuilding, ATensorBeyondAnyMemoryIsRefusedOnlyWhenAllocated) {
+  if (sizeof(size_t) < 8) GTEST_SKIP() << "its size does not fit a size_t";
+  Net net(1, {0}, {0});
+  ASSERT_OK(
+      net->SetTensorParametersReadWrite(0, kTfLiteFloat32, "", {1 << 30, 1 << 30}, kNotQuantized));
+  EXPECT_EQ(net->tensor(0)->bytes, uint64_t{1} << 62);
+  EXPECT_EQ(net->AllocateTensors(), kTfLiteError);
+  EXPECT_THAT(net.errors(), HasSubstr("Out of memory"));
+}
+
 TEST(HandBuilding, AMisalignedConstantIsCopied) {
   alignas(8) const char bytes[9] = {0, 7};
   Net net(1, {}, {});

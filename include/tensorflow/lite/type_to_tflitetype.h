@@ -4,15 +4,20 @@
 #include <complex>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 
 #include "tensorflow/lite/c/common.h"
 
 namespace tflite {
 
-// kTfLiteNoType for a type that tensors do not hold.
+// kTfLiteNoType for a type that tensors do not hold. Qualifiers such as `const` make no difference.
 template <class T>
 constexpr TfLiteType typeToTfLiteType() {
-  return kTfLiteNoType;
+  if constexpr (std::is_same_v<T, std::decay_t<T>>) {
+    return kTfLiteNoType;
+  } else {
+    return typeToTfLiteType<std::decay_t<T>>();
+  }
 }
 
 // Has a member `Type` for each element type that C++ has a type for.

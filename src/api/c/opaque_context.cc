@@ -97,11 +97,13 @@ TfLiteStatus TfLiteOpaqueContextGetNodeInitDataMmapInfo(const TfLiteOpaqueContex
   if (!allocation || allocation->type() != tflite::Allocation::Type::kMMap) return kTfLiteError;
 
   const auto& file = static_cast<const tflite::MMAPAllocation&>(*allocation);
+  *fd = file.fd();
+  *offset_in_file = *size = -1;
+  if (plain(node)->custom_initial_data == nullptr) return kTfLiteOk;
   const uintptr_t offset = reinterpret_cast<uintptr_t>(plain(node)->custom_initial_data) -
                            reinterpret_cast<uintptr_t>(file.mmapped_buffer());
   if (offset > file.mmapped_buffer_size()) return kTfLiteError;
-  *fd = file.fd();
-  *offset_in_file = file.mmapped_buffer_offset_in_file() + offset;
+  *offset_in_file = static_cast<int64_t>(uint64_t{file.mmapped_buffer_offset_in_file()} + offset);
   *size = plain(node)->custom_initial_data_size;
   return kTfLiteOk;
 }

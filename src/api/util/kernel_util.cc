@@ -150,12 +150,16 @@ TfLiteStatus CalculateActivationRangeQuantized(TfLiteContext* context,
   const TfLiteQuantizationParams params = output->params;
   TF_LITE_ENSURE_MSG(context, params.scale > 0, "The output's scale of %g is not positive.",
                      params.scale);
-  const auto quantize = [&](float real) {
+  const auto quantize = [&](float real, int32_t* bound) {
     const double stored = double{std::round(real / params.scale)} + params.zero_point;
-    return static_cast<int32_t>(std::clamp<double>(stored, lowest, lowest + count - 1));
+    TF_LITE_ENSURE_MSG(context, stored >= INT32_MIN && stored <= INT32_MAX,
+                       "The activation's bound of %g does not fit an int32 at a scale of %g.", real,
+                       params.scale);
+    *bound = static_cast<int32_t>(std::clamp<double>(stored, lowest, lowest + count - 1));
+    return kTfLiteOk;
   };
-  *act_min = quantize(real_min);
-  if (activation != kTfLiteActRelu) *act_max = quantize(real_max);
+  TF_LITE_ENSURE_STATUS(quantize(real_min, act_min));
+  if (activation != kTfLiteActRelu) TF_LITE_ENSURE_STATUS(quantize(real_max, act_max));
   return kTfLiteOk;
 }
 

@@ -154,7 +154,8 @@ TFL_CAPI_EXPORT TfLiteStatus TfLiteOpaqueContextGetSizeOfType(TfLiteOpaqueContex
 TFL_CAPI_EXPORT TfLiteStatus TfLiteOpaqueContextGetMetadata(TfLiteOpaqueContext* context,
                                                             const char* name, const char** ptr,
                                                             size_t* bytes);
-// Where a custom operator's options lie in the model's file. Fails unless the model is mapped.
+// Where a custom operator's options lie in the model's file, or -1 twice for a node without any.
+// Fails unless the model was loaded from a file.
 TFL_CAPI_EXPORT TfLiteStatus TfLiteOpaqueContextGetNodeInitDataMmapInfo(
     const TfLiteOpaqueContext* context, const TfLiteOpaqueNode* node, int* fd,
     int64_t* custom_initial_data_offset_in_file, int64_t* custom_initial_data_size);

@@ -538,6 +538,7 @@ TFL_CAPI_EXPORT void* TfLiteOpaqueDelegateGetData(const TfLiteOpaqueDelegate* de
 extern "C++" {
 
 #include <new>
+#include <typeinfo>
 #include <utility>
 
 // A copy with its own parameters.
@@ -552,14 +553,51 @@ class TFL_CAPI_EXPORT VariantData {
   virtual VariantData* CloneTo(VariantData* maybe_alloc) const = 0;
 };
 
+namespace twite {
+
+// Destroys `old`, which may be null, and makes a `Variant`. That takes the old one's place in
+// memory if it is known to be of the same type, and no argument lies inside it.
+template <class Variant, class... Arguments>
+VariantData* replace_variant(VariantData* old, Arguments&&... arguments) {
+  // It cleans up even if the constructor throws.
+  struct Leftover {
+    VariantData* object;
+    void* memory;
+    ~Leftover() {
+      delete object;
+      ::operator delete(memory);
+    }
+  } leftover = {old, nullptr};
+#ifdef __cpp_rtti
+  if (old != nullptr && typeid(*old) == typeid(Variant) &&
+      alignof(Variant) <= alignof(max_align_t)) {
+    void* const place = dynamic_cast<void*>(old);
+    const uintptr_t addresses[] = {0, reinterpret_cast<uintptr_t>(&arguments)...};
+    bool is_read = false;
+    for (const uintptr_t address : addresses) {
+      is_read |= address - reinterpret_cast<uintptr_t>(place) < sizeof(Variant);
+    }
+    if (!is_read) {
+      old->~VariantData();
+      leftover.object = nullptr;
+      leftover.memory = place;
+      VariantData* const rebuilt = ::new (place) Variant(std::forward<Arguments>(arguments)...);
+      leftover.memory = nullptr;
+      return rebuilt;
+    }
+  }
+#endif
+  return new Variant(std::forward<Arguments>(arguments)...);
+}
+
+}  // namespace twite
+
 // Gives a copyable `Derived` its `CloneTo`.
 template <typename Derived>
 class AbstractVariantData : public VariantData {
  public:
   VariantData* CloneTo(VariantData* maybe_alloc) const override {
-    VariantData* copy = new Derived(static_cast<const Derived&>(*this));
-    delete maybe_alloc;
-    return copy;
+    return twite::replace_variant<Derived>(maybe_alloc, static_cast<const Derived&>(*this));
   }
 };
 
@@ -567,10 +605,11 @@ class AbstractVariantData : public VariantData {
 template <class Variant, class... Arguments>
 TfLiteStatus TfLiteTensorVariantRealloc(TfLiteTensor* t, Arguments&&... arguments) {
   if (t->type != kTfLiteVariant) return kTfLiteError;
-  VariantData* object = new Variant(std::forward<Arguments>(arguments)...);
-  TfLiteTensorDataFree(t);
-  t->data.data = object;
+  if (t->allocation_type != kTfLiteVariantObject) TfLiteTensorDataFree(t);
+  auto* const old = static_cast<VariantData*>(t->data.data);
+  t->data.data = nullptr;
   t->allocation_type = kTfLiteVariantObject;
+  t->data.data = twite::replace_variant<Variant>(old, std::forward<Arguments>(arguments)...);
   return kTfLiteOk;
 }
 
