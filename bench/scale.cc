@@ -4,6 +4,7 @@
 //
 // FOLDER takes a sparse file of 3 GiB for a moment. By default it is /tmp.
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -188,23 +189,25 @@ void measure_huge_model(const std::string& folder) {
 
   std::string path = folder + "/twite-scale-XXXXXX";
   const int file = mkstemp(path.data());
-  require(file >= 0 && unlink(path.c_str()) == 0, "making a file");
+  const int reader = open(path.c_str(), O_RDONLY);
+  require(file >= 0 && reader >= 0 && unlink(path.c_str()) == 0, "making a file");
   const std::string head = builder.bytes();
   const float last = 42;
   require(write(file, head.data(), head.size()) > 0 &&
               pwrite64(file, &last, sizeof(last), kOffset + kBytes - sizeof(last)) > 0,
           "writing the file");
+  close(file);  // A file that is open for writing would be copied.
 
   const long resident = resident_kilobytes();
   const double start = cpu_milliseconds();
-  const Loaded loaded(tflite::FlatBufferModel::BuildFromFileDescriptor(file));
+  const Loaded loaded(tflite::FlatBufferModel::BuildFromFileDescriptor(reader));
   *loaded.interpreter->typed_input_tensor<int32_t>(0) = kRows - 1;
   require(loaded.interpreter->Invoke() == kTfLiteOk &&
               loaded.interpreter->typed_output_tensor<float>(0)[kWidth - 1] == last,
           "reading the last weight");
   std::printf("%-18s first answer in %.1f ms and %ld KiB\n", "3 GiB of weights",
               cpu_milliseconds() - start, resident_kilobytes() - resident);
-  close(file);
+  close(reader);
 }
 
 }  // namespace

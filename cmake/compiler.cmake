@@ -25,8 +25,12 @@ add_compile_options(
   -fno-math-errno
   -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections)
-if(CMAKE_SIZEOF_VOID_P EQUAL 4) # Or `stat` fails on a file system with large inode numbers.
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  # Or `stat` fails for large files, and on a file system with large inode numbers.
   add_compile_definitions(_FILE_OFFSET_BITS=64)
+  # ARMv6, which Raspberry Pi OS compiles for, has no instructions for 64-bit atomics.
+  link_libraries(atomic)
+  set(TWITE_ATOMIC_FLAG -latomic)
 endif()
 
 if(TWITE_SANITIZERS)

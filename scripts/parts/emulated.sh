@@ -77,8 +77,24 @@ check_as() {
   echo "The $(wc -l <"$emulated_folder/native") models of integers give the native hashes."
 }
 
+# A size that was cut to 32 bits would leave a sound model.
+refuses_4_gib() {
+  local model=$emulated_folder/huge.tflite said
+  cp examples/digits/digits.tflite "$model"
+  truncate --size=+4G "$model"
+  said=$("$@" "$model" 2>&1) && return 1
+  grep "a 32-bit program cannot hold" <<<"$said"
+}
+
+links_for_armv6() {
+  cmake -S tests/emulated/armv6 -B "$emulated_folder/armv6" -G Ninja --log-level=WARNING \
+    --toolchain "$PWD/cmake/toolchains/armv7.cmake"
+  cmake --build "$emulated_folder/armv6"
+}
+
 test_emulated() (
   local preset arm64=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
+  local arm32=(qemu-arm -L /usr/arm-linux-gnueabihf -cpu cortex-a7)
   need_system qemu-user:qemu-aarch64 xz-utils:xz
   for preset in aarch64 armv7; do
     need_cross_tools "$preset"
@@ -92,8 +108,10 @@ test_emulated() (
     step hash_natively
   fi
 
+  step links_for_armv6
+  step refuses_4_gib "${arm32[@]}" build-armv7-test/tests/emulated/integer_outputs
   aside check_as build-aarch64-test neon "${arm64[@]}" -cpu cortex-a72
-  step check_as build-armv7-test neon qemu-arm -L /usr/arm-linux-gnueabihf -cpu cortex-a7
+  step check_as build-armv7-test neon "${arm32[@]}"
   rejoin
   aside check_as build-aarch64-test neondot "${arm64[@]}" -cpu cortex-a76
   step check_as build portable qemu-x86_64 -cpu Nehalem

@@ -1,9 +1,6 @@
 #include "base/cgroup.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <string_view>
 
@@ -16,16 +13,6 @@ constexpr int64_t kUnlimited = INT64_MAX;
 
 // Reads the limit of the group in `folder`.
 using LimitReader = int64_t (*)(const std::string& folder, bool is_version_2);
-
-// Empty if it cannot be read. These files do not know their size.
-std::string read_text(const std::string& path) {
-  const Descriptor file = Descriptor::for_reading(path);
-  std::string text;
-  std::array<char, 4096> buffer;
-  for (ssize_t count = 0; (count = read(file.number(), buffer.data(), buffer.size())) > 0;)
-    text.append(buffer.data(), count);
-  return text;
-}
 
 // Removes the first field from `text`, and returns it.
 std::string_view take(std::string_view& text, char separator) {
@@ -70,11 +57,31 @@ int64_t cores_of(const std::string& folder, bool is_version_2) {
   return time > 0 && period > 0 ? (time - 1) / period + 1 : kUnlimited;
 }
 
+// Version 2 writes "max" for no limit, and version 1 a huge number.
+int64_t number_in(const std::string& path) {
+  const std::string text = read_text(path);
+  char* end = nullptr;
+  const int64_t number = std::strtoll(text.c_str(), &end, 10);
+  return end != text.c_str() && number >= 0 ? number : kUnlimited;
+}
+
 int64_t memory_of(const std::string& folder, bool is_version_2) {
-  const std::string text =
-      read_text(folder + (is_version_2 ? "/memory.max" : "/memory.limit_in_bytes"));
-  const int64_t bytes = std::strtoll(text.c_str(), nullptr, 10);
+  const int64_t bytes =
+      number_in(folder + (is_version_2 ? "/memory.max" : "/memory.limit_in_bytes"));
   return bytes > 0 ? bytes : kUnlimited;
+}
+
+// Version 2 limits swap by itself.
+int64_t swap_of(const std::string& folder, bool is_version_2) {
+  return is_version_2 ? number_in(folder + "/memory.swap.max") : kUnlimited;
+}
+
+// Version 1 limits the sum. With a swappiness of 0, a group at its limit is killed, not swapped.
+int64_t memory_and_swap_of(const std::string& folder, bool is_version_2) {
+  if (is_version_2) return kUnlimited;
+  return number_in(folder + "/memory.swappiness") == 0
+             ? memory_of(folder, is_version_2)
+             : number_in(folder + "/memory.memsw.limit_in_bytes");
 }
 
 // A line of mountinfo: "number parent device top folder ... - type source options".
@@ -122,8 +129,12 @@ std::optional<int64_t> cpu_quota(const std::string& root) {
   return tightest(root, "cpu", cores_of);
 }
 
-std::optional<int64_t> memory_quota(const std::string& root) {
-  return tightest(root, "memory", memory_of);
+int64_t memory_allowance(const std::string& root, int64_t memory, int64_t swap) {
+  const auto capped = [&](int64_t bytes, LimitReader read_limit) {
+    return std::min(bytes, tightest(root, "memory", read_limit).value_or(bytes));
+  };
+  const int64_t allowed = capped(memory, memory_of);
+  return swap > 0 ? capped(allowed + capped(swap, swap_of), memory_and_swap_of) : allowed;
 }
 
 }  // namespace twite

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading and replacing the files of caches.
+// Reading files, and replacing those of caches.
 
 #include <span>
 #include <string>
@@ -29,14 +29,19 @@ class Descriptor {
   int number_;
 };
 
+// Reads all of a range, without moving the file's position. On failure `errno` says why.
+bool read_at(int file, uint64_t offset, void* to, size_t bytes);
+
 // Names `path` and what `errno` says.
 Status system_failure(const std::string& path);
 
-// Whether a file may be so long. Past the process's limit, a write raises a signal.
-bool may_write(uint64_t bytes);
+// Empty if it cannot be read. For the files of /proc and /sys, which do not know their size.
+std::string read_text(const std::string& path);
 
 // Writes `parts`, one after another, to a file that only its owner may read, and renames it to
-// `path`. Readers and other writers see the old file or the new one, never a part.
-Status replace_file(const std::string& path, std::span<const std::string_view> parts);
+// `path`. Readers and other writers see the old file or the new one, never a part. What is there
+// already must be a regular file that is empty or starts with `magic`; anything else is left alone.
+Status replace_cache_file(const std::string& path, std::string_view magic,
+                          std::span<const std::string_view> parts);
 
 }  // namespace twite

@@ -1,34 +1,21 @@
 #include "base/memory_budget.h"
 
-#include <sys/sysinfo.h>
-
-#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <new>
 #include <utility>
 
-#include "base/cgroup.h"
 #include "base/limits.h"
+#include "base/machine.h"
 
 namespace twite {
 namespace {
 
 thread_local const std::shared_ptr<MemoryBudget>* budget_in_force = nullptr;
 
-// Linux grants more than this, and then kills the process when it is used.
-uint64_t memory_of_machine() {
-  struct sysinfo facts = {};
-  if (sysinfo(&facts) != 0) return UINT64_MAX / 2;
-  const uint64_t memory = std::min<uint64_t>(uint64_t{facts.totalram} * facts.mem_unit,
-                                             memory_quota("").value_or(INT64_MAX));
-  return memory + uint64_t{facts.totalswap} * facts.mem_unit;
-}
-
 uint64_t limit_of(const MemoryBudget& budget) {
-  if (const uint64_t limit = budget.limit.load(std::memory_order_relaxed)) return limit;
-  static const uint64_t of_machine = memory_of_machine();
-  return of_machine;
+  const uint64_t limit = budget.limit.load(std::memory_order_relaxed);
+  return limit != 0 ? limit : usable_memory_bytes();
 }
 
 class PastMemoryLimit final : public std::bad_alloc {

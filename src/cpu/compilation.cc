@@ -60,9 +60,9 @@ Result<std::unique_ptr<Program>> Program::compile(TfLiteContext* context,
   const Placement placement(graph, chains);
   std::unique_ptr<Program> program(
       new Program(Memory(graph, placement, Workspace::of(context)), machine.pool));
-  std::vector<Stage> stages =
-      make_stages(graph, chains, placement, machine.kernels, program->memory_.buffers(), weights,
-                  {machine.pool, machine.store, model_bytes(context)});
+  std::vector<Stage> stages = make_stages(
+      graph, chains, placement, machine.kernels, program->memory_.buffers(), weights,
+      {machine.pool, machine.weight_cache, machine.weight_observer, model_bytes(context)});
   const int threads = threads_for(stages, machine);
   std::vector<Pass> passes = schedule(graph, stages, placement, threads);
   TWITE_TRY(program->memory_.plan(graph, placement, passes, threads));

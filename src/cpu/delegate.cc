@@ -5,7 +5,7 @@
 #include "cpu/instruction_set.h"
 #include "cpu/reporting.h"
 #include "cpu/settings.h"
-#include "cpu/weights/store.h"
+#include "cpu/weights/cache_file.h"
 #include "model/file_mappings.h"
 #include "runtime/int_array.h"
 #include "runtime/model_bytes.h"
@@ -63,19 +63,19 @@ class Partition {
                     source.name);
     }
     const bool is_first = program_ == nullptr;
-    const Machine machine{delegate_.kernels(), delegate_.pool(), delegate_.store(),
-                          delegate_.shares_small_work()};
+    const Machine machine{delegate_.kernels(), delegate_.pool(), delegate_.weight_cache(),
+                          delegate_.weight_observer(), delegate_.shares_small_work()};
     TWITE_ASSIGN(program_,
                  Program::compile(context, sources_, external_tensors_, machine, weights_));
     constants_.release(context, program_->plain_inputs());
     // What plain kernels read comes back when they do.
     if (is_first) give_back_file_pages(model_bytes(context).data(), model_bytes(context).size());
-    unflushed_store_ = machine.store;
+    unflushed_cache_ = machine.weight_cache;
     return {};
   }
 
   Status invoke(TfLiteContext* context) {
-    if (unflushed_store_) std::exchange(unflushed_store_, nullptr)->flush();
+    if (unflushed_cache_) std::exchange(unflushed_cache_, nullptr)->flush();
     const Status status = program_->run(context, true);
     if (status.ok()) return {};
     const auto failed = std::find_if(
@@ -93,7 +93,7 @@ class Partition {
   FoldedConstants constants_;
   WeightKeeper weights_;
   std::unique_ptr<Program> program_;
-  WeightStore* unflushed_store_ = nullptr;
+  WeightCache* unflushed_cache_ = nullptr;
 };
 
 void* create_partition(TfLiteContext* context, const char* params, size_t /*length*/) {
@@ -171,7 +171,10 @@ Delegate::Delegate(const Options& options)
       kernels_(options.kernels ? *options.kernels : best_kernels()),
       pool_(options.threads > 1 ? std::make_unique<ThreadPool>(options.threads) : nullptr),
       shares_small_work_(options.shares_small_work),
-      store_(options.store) {}
+      weight_cache_(options.weight_cache_path.empty()
+                        ? nullptr
+                        : std::make_unique<WeightCache>(options.weight_cache_path)),
+      weight_observer_(options.weight_observer) {}
 
 Delegate::~Delegate() = default;
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <string>
 
 #include "tensorflow/lite/c/common.h"
 
@@ -11,7 +13,8 @@ class ThreadPool;
 namespace twite::cpu {
 
 struct Kernels;
-class WeightStore;
+struct WeightRequest;
+class WeightCache;
 
 // The default delegate, which stands where XNNPACK does. It takes every built-in node whose shapes
 // do not depend on data, and compiles each group of them into one program.
@@ -25,8 +28,10 @@ class Delegate : public TfLiteDelegate {
     const Kernels* kernels = nullptr;
     // Whether even a partition that is too small to gain by it uses the threads.
     bool shares_small_work = false;
-    // Null keeps packed weights in memory only.
-    std::shared_ptr<WeightStore> store;
+    // Empty keeps packed weights in memory only.
+    std::string weight_cache_path;
+    // For tests, which have no other way to see packed weights. See WeightObserver.
+    std::function<void(const WeightRequest&)> weight_observer;
   };
 
   explicit Delegate(const Options& options);
@@ -38,13 +43,15 @@ class Delegate : public TfLiteDelegate {
   // Null with one thread.
   ThreadPool* pool() const { return pool_.get(); }
   bool shares_small_work() const { return shares_small_work_; }
-  WeightStore* store() const { return store_.get(); }
+  WeightCache* weight_cache() const { return weight_cache_.get(); }
+  const auto& weight_observer() const { return weight_observer_; }
 
  private:
   const Kernels& kernels_;
   std::unique_ptr<ThreadPool> pool_;
   bool shares_small_work_;
-  std::shared_ptr<WeightStore> store_;
+  std::unique_ptr<WeightCache> weight_cache_;
+  std::function<void(const WeightRequest&)> weight_observer_;
 };
 
 }  // namespace twite::cpu

@@ -14,8 +14,9 @@ namespace twite::cpu {
 // What a program runs on.
 struct Machine {
   const Kernels& kernels;
-  ThreadPool* pool;    // Null for one thread.
-  WeightStore* store;  // Null without a weight cache.
+  ThreadPool* pool;           // Null for one thread.
+  WeightCache* weight_cache;  // Null without one.
+  WeightObserver weight_observer;
   // A node that runs by itself finds the workers awake, so even a little work is worth sharing.
   bool shares_small_work = true;
 };

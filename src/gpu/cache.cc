@@ -1,5 +1,5 @@
-// A file is a list of fields, each after its length: the tilings, then each digest and its binary.
-// A checksum of the file's name and that list follows.
+// A file is a magic word and a list of fields, each after its length: the tilings, then each digest
+// and its binary. A checksum of the file's name and all of that follows.
 
 #include "gpu/cache.h"
 
@@ -15,7 +15,8 @@ namespace twite::gpu {
 namespace {
 
 // Raise it when the layout of a file or the lists of tilings change. Sources are hashed anyway.
-constexpr int kGeneratorVersion = 2;
+constexpr int kGeneratorVersion = 3;
+constexpr std::string_view kMagic = "twitegpu";
 constexpr size_t kMaxTokenLength = 64;
 
 std::string digest_of_weights(const Plan& plan) {
@@ -71,7 +72,8 @@ Result<CacheEntry> read_entry(const std::string& directory, const std::string& n
   TWITE_REQUIRE(file.size() >= Digest::kTextLength, "it is cut short");
   std::string_view fields(file.data(), file.size() - Digest::kTextLength);
   TWITE_REQUIRE(file.ends_with(checksum_of(name, fields)), "its checksum is wrong");
-  return parse_cache_entry(fields);
+  TWITE_REQUIRE(fields.starts_with(kMagic), "it is no GPU cache of twite's");
+  return parse_cache_entry(fields.substr(kMagic.size()));
 }
 
 }  // namespace
@@ -98,14 +100,14 @@ std::optional<CacheEntry> CacheFile::load() const {
 }
 
 void CacheFile::store(const CacheEntry& entry) const {
-  std::string bytes;
+  std::string bytes(kMagic);
   append_field(bytes, std::string(entry.tilings.begin(), entry.tilings.end()));
   for (const auto& [digest, binary] : entry.binaries) {
     append_field(bytes, digest);
     append_field(bytes, binary);
   }
   bytes += checksum_of(name_, bytes);
-  if (const Status status = write_private_file(directory_, name_, bytes); !status.ok()) {
+  if (const Status status = write_private_file(directory_, name_, kMagic, bytes); !status.ok()) {
     log_warning("the GPU cache cannot be written: {}", status.message());
   }
 }

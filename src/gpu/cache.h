@@ -18,7 +18,7 @@ struct CacheEntry {
   std::map<std::string, std::string> binaries;
 };
 
-// Reads a file without its checksum.
+// Reads a file without its magic word and its checksum.
 Result<CacheEntry> parse_cache_entry(std::string_view fields);
 
 // The file in the cache directory for one plan on one device. No failure here fails the caller.

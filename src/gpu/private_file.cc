@@ -37,9 +37,9 @@ Result<std::string> read_private_file(const std::string& path) {
 }
 
 Status write_private_file(const std::string& directory, const std::string& name,
-                          std::string_view contents) {
+                          std::string_view magic, std::string_view contents) {
   if (!make_directories(directory)) return system_failure(directory);
-  return replace_file(directory + "/" + name, {&contents, 1});
+  return replace_cache_file(directory + "/" + name, magic, {&contents, 1});
 }
 
 }  // namespace twite::gpu

@@ -12,9 +12,8 @@ namespace twite::gpu {
 // Fails for a link, and for a file that anyone else owns or may write.
 Result<std::string> read_private_file(const std::string& path);
 
-// Readers and other writers see the old file or the new one, never a part. The directory is made
-// if need be, with its parents.
+// As `replace_cache_file` does. The directory is made if need be, with its parents.
 Status write_private_file(const std::string& directory, const std::string& name,
-                          std::string_view contents);
+                          std::string_view magic, std::string_view contents);
 
 }  // namespace twite::gpu

@@ -1,17 +1,18 @@
 #include "tensorflow/lite/allocation.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cinttypes>
 #include <cstdlib>
 #include <cstring>
 
 #include "base/file.h"
-#include "model/file_mappings.h"
 #include "model/foreign_file.h"
+#include "model/owned.h"
+#include "model/snapshot.h"
 #include "tensorflow/lite/stderr_reporter.h"
 
 namespace tflite {
@@ -19,7 +20,7 @@ namespace {
 
 // Returns a new descriptor of a regular file, named by `path` or else open as `fd`, and sets
 // `size`. On failure it reports why and returns -1.
-int open_regular_file(const char* path, int fd, ErrorReporter& reporter, size_t& size) {
+int open_regular_file(const char* path, int fd, ErrorReporter& reporter, uint64_t& size) {
   // Without O_NONBLOCK, opening a pipe would wait for a writer.
   const int file = path != nullptr ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                                    : fcntl(fd, F_DUPFD_CLOEXEC, 0);
@@ -42,6 +43,12 @@ int open_regular_file(const char* path, int fd, ErrorReporter& reporter, size_t&
   }
   if (file >= 0) close(file);
   return -1;
+}
+
+bool fits_address_space(uint64_t bytes, ErrorReporter& reporter) {
+  if (bytes <= PTRDIFF_MAX) return true;
+  reporter.Report("The model has %" PRIu64 " bytes, which a 32-bit program cannot hold.", bytes);
+  return false;
 }
 
 const char* or_empty(const char* path) { return path != nullptr ? path : ""; }
@@ -76,55 +83,58 @@ MMAPAllocation::MMAPAllocation(int fd, size_t offset, size_t length, ErrorReport
 }
 
 void MMAPAllocation::Map(const char* filename, int fd, size_t offset, const size_t* length,
-                         bool map_private) {
-  size_t file_size = 0;
+                         bool map_private) try {
+  uint64_t file_size = 0;
   fd_ = open_regular_file(filename, fd, *error_reporter_, file_size);
   if (fd_ < 0) return;
-  const size_t bytes = length != nullptr ? *length : file_size;
-  if (offset > file_size || bytes > file_size - offset) {
-    error_reporter_->Report("Could not map %zu bytes at offset %zu of a file of %zu bytes.", bytes,
-                            offset, file_size);
+  if (length == nullptr && file_size == 0) {
+    error_reporter_->Report("%s: %s.", twite::kNotAModel, twite::describe_foreign_file("").c_str());
     return;
   }
-  if (bytes == 0) {
-    base_ = "";  // `mmap` refuses an empty range.
+  const uint64_t bytes = length != nullptr ? *length : file_size;
+  if (bytes == 0 || offset > file_size || bytes > file_size - offset) {
+    error_reporter_->Report("Could not map %" PRIu64 " bytes at offset %zu of a file of %" PRIu64
+                            " bytes.",
+                            bytes, offset, file_size);
     return;
   }
+  if (!fits_address_space(bytes, *error_reporter_)) return;
   const size_t into_page = offset % sysconf(_SC_PAGESIZE);
-  void* mapping =
-      mmap(nullptr, into_page + bytes, map_private ? PROT_READ | PROT_WRITE : PROT_READ,
-           map_private ? MAP_PRIVATE : MAP_SHARED, fd_, static_cast<off_t>(offset - into_page));
-  if (mapping == MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr)
-    error_reporter_->Report("Could not map the model's file. %s.", std::strerror(errno));
+  const twite::Result<void*> snapshot =
+      twite::take_snapshot(fd_, offset - into_page, into_page + bytes, map_private);
+  if (!snapshot.ok()) {
+    error_reporter_->Report("Could not read the model's file. %s.", snapshot.message());
     return;
   }
-  mapping_ = mapping;
+  mapping_ = *snapshot;
   mapping_bytes_ = into_page + bytes;
   mapping_offset_ = offset - into_page;
-  base_ = static_cast<const char*>(mapping) + into_page;
+  base_ = static_cast<const char*>(mapping_) + into_page;
   bytes_ = bytes;
-  if (!map_private) twite::add_file_mapping(mapping_, mapping_bytes_);
+} catch (const std::bad_alloc&) {
+  // A constructor that throws would leave the descriptor open.
+  error_reporter_->Report("Out of memory.");
 }
 
 MMAPAllocation::~MMAPAllocation() {
-  twite::remove_file_mapping(mapping_);
-  if (mapping_ != nullptr) munmap(mapping_, mapping_bytes_);
+  if (mapping_ != nullptr) twite::release_snapshot(mapping_, mapping_bytes_);
   if (fd_ >= 0) close(fd_);
 }
 
 FileCopyAllocation::FileCopyAllocation(const char* filename, ErrorReporter* error_reporter)
     : Allocation(error_reporter, Type::kFileCopy) {
-  size_t size = 0;
+  uint64_t size = 0;
   const twite::Descriptor file(open_regular_file(or_empty(filename), -1, *error_reporter_, size));
-  if (file.number() < 0) return;
-  auto* copy = static_cast<char*>(std::malloc(size + 1));  // Not null for an empty file.
-  if (copy != nullptr && file.read_exactly({copy, size})) {
-    copy_ = copy;
-    bytes_ = size;
-  } else {
-    error_reporter_->Report("Could not read '%s'. %s.", filename, std::strerror(errno));
-    std::free(copy);
+  if (file.number() < 0 || !fits_address_space(size, *error_reporter_)) return;
+  twite::Malloced<void> copy(std::malloc(size + 1));  // Not null for an empty file.
+  const twite::Status status = copy ? twite::read_unchanged(file.number(), 0, copy.get(), size)
+                                    : twite::invalid("Out of memory");
+  if (!status.ok()) {
+    error_reporter_->Report("Could not read '%s'. %s.", filename, status.message());
+    return;
   }
+  copy_ = copy.release();
+  bytes_ = size;
 }
 
 FileCopyAllocation::~FileCopyAllocation() { std::free(copy_); }

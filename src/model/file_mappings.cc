@@ -1,53 +1,194 @@
 #include "model/file_mappings.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstdint>
+#include <mutex>
 #include <new>
+#include <optional>
+#include <utility>
 
-#include "base/fork.h"
+#include "base/file.h"
+#include "model/lease.h"
 
 namespace twite {
 namespace {
 
 struct Mapping {
+  // Puts a copy in the file's place, and lets writers go on.
+  void detach() {
+    void* copy = map_blank(bytes);
+    const bool is_read = copy != nullptr && read_at(file, offset, copy, bytes);
+    const bool is_moved = copy != nullptr && mprotect(copy, bytes, PROT_READ) == 0 &&
+                          mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, begin) == begin;
+    if (copy != nullptr && !is_moved) munmap(copy, bytes);
+    is_lost = !lease.give_up() || !is_read || !is_moved;
+    // Zeros are an empty model and empty names, whereas other bytes have not been verified.
+    if (is_lost)
+      (void)mmap(begin, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  }
+
+  void yield_to_writers() {
+    if (lease.is_open() && !lease.is_unbroken()) detach();
+  }
+
   std::byte* begin;
   size_t bytes;
+  int file;
+  uint64_t offset;
+  Lease lease;  // Closed once it is detached.
   Mapping* next;
+  Lease for_child;  // During a fork.
+  bool is_lost = false;
 };
 
-// A plain list has no destructor, which a model that is a static object might outlive.
+// These have no destructors, which a model that is a static object might outlive.
+constinit std::mutex mappings_mutex;
 Mapping* mappings = nullptr;
+constinit std::optional<pthread_t> watcher;
+
+template <class Function>
+void for_each_leased(Function function) {
+  for (Mapping* mapping = mappings; mapping != nullptr; mapping = mapping->next) {
+    if (mapping->lease.is_open()) function(*mapping);
+  }
+}
+
+Mapping* mapping_at(const void* address) {
+  for (Mapping* mapping = mappings; mapping != nullptr; mapping = mapping->next) {
+    const size_t offset =
+        reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(mapping->begin);
+    if (offset < mapping->bytes) return mapping;
+  }
+  return nullptr;
+}
+
+// It sleeps until a writer comes, or a lease is added, or it is no longer the watcher.
+void* watch_leases(void* /*unused*/) {
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  sigaddset(&wanted, Lease::kSignal);
+  for (;; sigwaitinfo(&wanted, nullptr)) {
+    const std::lock_guard lock(mappings_mutex);
+    if (!watcher || !pthread_equal(*watcher, pthread_self())) return nullptr;
+    for_each_leased([](Mapping& mapping) {
+      mapping.lease.signal_this_thread();
+      mapping.yield_to_writers();
+    });
+  }
+}
+
+// The thread starts with all signals blocked, so it takes none of the application's.
+bool wake_watcher() {
+  if (watcher) return pthread_kill(*watcher, Lease::kSignal) == 0;
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  if (pthread_t thread{}; pthread_create(&thread, nullptr, watch_leases, nullptr) == 0)
+    watcher = thread;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return watcher.has_value();
+}
+
+// A child needs leases of its own. They are taken before the fork, so that no writer slips between.
+void lease_for_child() {
+  mappings_mutex.lock();
+  for_each_leased([](Mapping& mapping) {
+    mapping.for_child = Lease::take(mapping.file);
+    if (mapping.for_child.is_open() && mapping.lease.is_unbroken()) return;
+    mapping.for_child.close();
+    mapping.detach();
+  });
+}
+
+void resume_in_parent() {
+  for_each_leased([](Mapping& mapping) { mapping.for_child.close(); });
+  mappings_mutex.unlock();
+}
+
+void resume_in_child() {
+  watcher.reset();
+  for_each_leased([](Mapping& mapping) {
+    mapping.lease.close();
+    mapping.lease = std::exchange(mapping.for_child, {});
+    if (!wake_watcher()) mapping.detach();
+  });
+  mappings_mutex.unlock();
+}
+
+const bool follows_forks = pthread_atfork(lease_for_child, resume_in_parent, resume_in_child) == 0;
 
 }  // namespace
 
-// Without memory for the entry, the pages merely stay.
-void add_file_mapping(void* begin, size_t bytes) noexcept {
-  const std::lock_guard lock(process_mutex());
-  auto* added = new (std::nothrow) Mapping{static_cast<std::byte*>(begin), bytes, mappings};
-  if (added != nullptr) mappings = added;
+void* map_leased(int file, uint64_t offset, size_t bytes) noexcept {
+  const std::lock_guard lock(mappings_mutex);
+  Lease lease = follows_forks ? Lease::take(file) : Lease();
+  // The file may have been cut short just before.
+  char last = 0;
+  if (lease.is_open() && read_at(file, offset + bytes - 1, &last, 1)) {
+    void* begin = mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file, static_cast<off_t>(offset));
+    if (begin != MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr)
+      auto* added = new (std::nothrow)
+          Mapping{static_cast<std::byte*>(begin), bytes, file, offset, lease, mappings};
+      if (added != nullptr && wake_watcher()) return (mappings = added)->begin;
+      delete added;
+      munmap(begin, bytes);
+    }
+  }
+  lease.close();
+  return nullptr;
 }
 
-void remove_file_mapping(void* begin) noexcept {
-  const std::lock_guard lock(process_mutex());
+void forget_leased(void* begin) noexcept {
+  std::unique_lock lock(mappings_mutex);
   Mapping** link = &mappings;
   while (*link != nullptr && (*link)->begin != begin) link = &(*link)->next;
-  if (const Mapping* removed = *link) {
-    *link = removed->next;
-    delete removed;
-  }
+  Mapping* removed = *link;
+  if (removed == nullptr) return;
+  *link = removed->next;
+  removed->lease.give_up();
+  delete removed;
+  if (mappings != nullptr || !watcher) return;
+  const pthread_t idle = *watcher;
+  watcher.reset();
+  pthread_kill(idle, Lease::kSignal);
+  lock.unlock();
+  pthread_join(idle, nullptr);
+}
+
+void* map_blank(size_t bytes) noexcept {
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) return nullptr;  // NOLINT(performance-no-int-to-ptr)
+  madvise(pages, bytes, MADV_HUGEPAGE);     // Page faults are most of what a copy costs.
+  return pages;
+}
+
+bool is_in_leased_mapping(const void* address) {
+  const std::lock_guard lock(mappings_mutex);
+  return mapping_at(address) != nullptr;
+}
+
+Status check_mapping_intact(const void* address) {
+  const std::lock_guard lock(mappings_mutex);
+  Mapping* mapping = mapping_at(address);
+  if (mapping == nullptr) return {};
+  mapping->yield_to_writers();  // A process that was stopped may get here before its watcher.
+  TWITE_REQUIRE(!mapping->is_lost,
+                "The model's file was opened for writing while this process could not save a copy "
+                "of it. Load the model again.");
+  return {};
 }
 
 void give_back_file_pages(const void* data, size_t bytes) {
-  const std::lock_guard lock(process_mutex());
-  for (const Mapping* mapping = mappings; mapping != nullptr; mapping = mapping->next) {
-    const size_t offset =
-        reinterpret_cast<uintptr_t>(data) - reinterpret_cast<uintptr_t>(mapping->begin);
-    if (offset >= mapping->bytes || bytes > mapping->bytes - offset) continue;
-    const size_t into_page = offset % sysconf(_SC_PAGESIZE);
-    madvise(mapping->begin + offset - into_page, into_page + bytes, MADV_DONTNEED);
-  }
+  const std::lock_guard lock(mappings_mutex);
+  const Mapping* mapping = mapping_at(data);
+  if (mapping == nullptr || !mapping->lease.is_open()) return;
+  const size_t offset = static_cast<const std::byte*>(data) - mapping->begin;
+  if (bytes > mapping->bytes - offset) return;
+  const size_t into_page = offset % sysconf(_SC_PAGESIZE);
+  madvise(mapping->begin + offset - into_page, into_page + bytes, MADV_DONTNEED);
 }
 
 }  // namespace twite

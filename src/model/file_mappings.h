@@ -1,19 +1,37 @@
 #pragma once
 
-// The files that twite itself has mapped, read-only and shared. Their pages can be given back to
-// the system at any time, because a later read fetches the same bytes from the file again.
+// Files that are mapped, and yet safe from being overwritten.
+//
+// Each is under a lease. Say `cp new.tflite model.tflite` opens one: Linux holds `cp` back and
+// wakes a thread of ours, which copies the file into memory, moves the copy to the mapping's
+// address and gives up the lease. `cp` goes on, and readers of the mapping notice nothing. Until
+// then the mapping costs no copy, and its pages can be given back, because a later read fetches the
+// same bytes from the file again.
 
 #include <cstddef>
+#include <cstdint>
+
+#include "base/status.h"
 
 namespace twite {
 
-// `begin` is what `mmap` returned. It must be removed before it is unmapped.
-void add_file_mapping(void* begin, size_t bytes) noexcept;
-// It ignores an address that was never added.
-void remove_file_mapping(void* begin) noexcept;
+// Read-only. Null if no lease is to be had. `file` stays open until `forget_leased`.
+void* map_leased(int file, uint64_t offset, size_t bytes) noexcept;
+// It comes before `munmap`, and ignores any other address.
+void forget_leased(void* begin) noexcept;
 
-// Gives back the pages that hold a range, if it lies in such a mapping. Any other memory, such as a
-// caller's buffer or a private mapping, is left alone.
+// Writable memory for a copy of a file, to be freed with `munmap`. Null if there is none.
+void* map_blank(size_t bytes) noexcept;
+
+// Whether an address lies in what `map_leased` returned.
+bool is_in_leased_mapping(const void* address);
+
+// Fails if that mapping could not be saved from a writer: memory ran out, or the process was
+// stopped for longer than writers wait.
+Status check_mapping_intact(const void* address);
+
+// Gives back the pages that hold a range, if they are still the file's. Any other memory, such as a
+// caller's buffer or a copy, is left alone.
 void give_back_file_pages(const void* data, size_t bytes);
 
 }  // namespace twite

@@ -12,7 +12,6 @@
 #include "model/guarded_load.h"
 #include "model/outcome.h"
 #include "model/owned.h"
-#include "model/snapshot.h"
 #include "tensorflow/lite/model_builder.h"
 
 namespace twite {
@@ -130,7 +129,8 @@ FlatBufferModel::Ptr load_model(const std::string& path, const Inflate& inflate,
   return guarded_load(reporter, [&](ErrorReporter* to) {
     const std::string file = path.substr(0, length_to_file(path));
     const std::string name = path.substr(std::min(file.size() + 1, path.size()));
-    return open(snapshot_of(file, to), {file, name}, inflate, to);
+    return open(std::make_unique<tflite::MMAPAllocation>(file.c_str(), to), {file, name}, inflate,
+                to);
   });
 }
 

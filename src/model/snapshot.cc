@@ -1,56 +1,58 @@
 #include "model/snapshot.h"
 
-#include <fcntl.h>
-#include <sys/sendfile.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <cstdlib>
+#include <cerrno>
+#include <cstring>
 
 #include "base/file.h"
+#include "base/machine.h"
+#include "model/file_mappings.h"
 
 namespace twite {
 namespace {
 
-// For less, the memory that it saves is not worth writing to what may be an SD card.
-constexpr off_t kMinBytesOnDisk = off_t{16} << 20;
+// Less is copied in a few milliseconds, and is not worth the thread that a lease needs.
+constexpr size_t kMinLeasedBytes = size_t{16} << 20;
 
-// /tmp is often memory itself.
-const char* temporary_folder() {
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
-}
-
-// The first call shares the blocks where the file system can. Only the second crosses file systems.
-bool copy_file(const Descriptor& from, const Descriptor& to, off_t bytes) {
-  while (bytes > 0) {
-    const auto most = static_cast<size_t>(std::min(bytes, off_t{1} << 30));
-    ssize_t count = copy_file_range(from.number(), nullptr, to.number(), nullptr, most, 0);
-    if (count <= 0) count = sendfile(to.number(), from.number(), nullptr, most);
-    if (count <= 0) return false;
-    bytes -= count;
-  }
-  return true;
-}
-
-// Null if the file is small or cannot be copied.
-tflite::Allocation::Ptr snapshot_on_disk(const std::string& path, tflite::ErrorReporter* reporter) {
-  struct stat facts {};
-  if (stat(path.c_str(), &facts) != 0 || facts.st_size < kMinBytesOnDisk) return nullptr;
-  const Descriptor file = Descriptor::for_reading(path);
-  if (fstat(file.number(), &facts) != 0 || !may_write(facts.st_size)) return nullptr;
-  const Descriptor copy(
-      ::open(temporary_folder(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  if (copy.number() < 0 || !copy_file(file, copy, facts.st_size)) return nullptr;
-  return std::make_unique<tflite::MMAPAllocation>(copy.number(), reporter);
+bool is_same_version(const struct stat& a, const struct stat& b) {
+  return a.st_size == b.st_size && a.st_mtim.tv_sec == b.st_mtim.tv_sec &&
+         a.st_mtim.tv_nsec == b.st_mtim.tv_nsec;
 }
 
 }  // namespace
 
-tflite::Allocation::Ptr snapshot_of(const std::string& path, tflite::ErrorReporter* reporter) {
-  if (tflite::Allocation::Ptr on_disk = snapshot_on_disk(path, reporter)) return on_disk;
-  return std::make_unique<tflite::FileCopyAllocation>(path.c_str(), reporter);
+Result<void*> take_snapshot(int file, uint64_t offset, size_t bytes, bool is_writable) {
+  if (bytes >= kMinLeasedBytes) {
+    if (void* mapping = is_writable ? nullptr : map_leased(file, offset, bytes)) return mapping;
+    TWITE_REQUIRE(bytes <= static_cast<uint64_t>(usable_memory_bytes()),
+                  "Its {} bytes would have to be copied, and exceed the machine's memory", bytes);
+  }
+  void* copy = map_blank(bytes);
+  TWITE_REQUIRE(copy != nullptr, "Out of memory");
+  if (Status status = read_unchanged(file, offset, copy, bytes); !status.ok()) {
+    munmap(copy, bytes);
+    return status;
+  }
+  if (!is_writable) mprotect(copy, bytes, PROT_READ);
+  return copy;
+}
+
+void release_snapshot(void* begin, size_t bytes) {
+  forget_leased(begin);
+  munmap(begin, bytes);
+}
+
+Status read_unchanged(int file, uint64_t offset, void* to, size_t bytes) {
+  struct stat before {};
+  struct stat after {};
+  const bool is_read = fstat(file, &before) == 0 && read_at(file, offset, to, bytes);
+  const int error = errno;
+  TWITE_REQUIRE(fstat(file, &after) == 0 && is_same_version(before, after),
+                "It was changed while it was being read");
+  TWITE_REQUIRE(is_read, "{}", std::strerror(error));
+  return {};
 }
 
 }  // namespace twite

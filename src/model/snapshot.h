@@ -1,14 +1,21 @@
 #pragma once
 
-#include <string>
+// A model's bytes as they were when it was loaded, whatever is then done to its file.
 
-#include "tensorflow/lite/allocation.h"
+#include <cstddef>
+#include <cstdint>
+
+#include "base/status.h"
 
 namespace twite {
 
-// A copy of a file, which later changes to the file do not reach. A large one is mapped from a
-// temporary file that has no name, so that its pages can be given back once they are packed. Where
-// that fails, and for a small file, the copy is in memory.
-tflite::Allocation::Ptr snapshot_of(const std::string& path, tflite::ErrorReporter* reporter);
+// Maps `bytes` of an open file from `offset`, which is a multiple of the page size. It is the
+// file's own pages where file_mappings.h can protect them, and otherwise a copy in memory. `file`
+// stays open until the snapshot is released.
+Result<void*> take_snapshot(int file, uint64_t offset, size_t bytes, bool is_writable);
+void release_snapshot(void* begin, size_t bytes);
+
+// Fails if the file ends early, or is written meanwhile.
+Status read_unchanged(int file, uint64_t offset, void* to, size_t bytes);
 
 }  // namespace twite

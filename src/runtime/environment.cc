@@ -1,5 +1,6 @@
 #include "runtime/environment.h"
 
+#include "model/file_mappings.h"
 #include "runtime/buffer_handles.h"
 #include "runtime/graph.h"
 #include "tensorflow/lite/interpreter.h"
@@ -47,6 +48,10 @@ Status Environment::check_graph_index(int index) const {
   TWITE_REQUIRE(index >= 0 && index < graph_count(),
                 "Invalid subgraph index {}: the model has {} subgraphs.", index, graph_count());
   return {};
+}
+
+Status Environment::check_model_intact() const {
+  return leased_model != nullptr ? check_mapping_intact(leased_model) : Status();
 }
 
 Status Environment::set_options(const tflite::InterpreterOptions& chosen) {

@@ -41,6 +41,9 @@ struct Environment {
   Graph& graph(int index) const { return subgraphs[index]->graph(); }
   Status check_graph_index(int index) const;
 
+  // Fails if the model's bytes are no longer those that were loaded.
+  Status check_model_intact() const;
+
   // Takes the options, unless their limits are not valid.
   Status set_options(const tflite::InterpreterOptions& chosen);
 
@@ -55,6 +58,7 @@ struct Environment {
   int thread_count = -1;
   bool allows_fp16 = false;
   const tflite::Allocation* allocation = nullptr;
+  const void* leased_model = nullptr;  // Null unless it needs `check_mapping_intact`.
   ModelMetadata metadata;
   std::array<TfLiteExternalContext*, kTfLiteMaxExternalContexts> external_contexts = {};
   Cancellation cancellation;

@@ -71,6 +71,9 @@ Result<int> Graph::add_node(NodeDefinition definition, const TfLiteRegistration&
 
 Graph::Visit::Visit(Graph& graph)
     : graph(graph), budget(graph.environment.budget), deadline(graph.environment.limits.seconds) {
+  // Only for the application's own calls, since it takes a system call.
+  if (nesting == 0) refusal = graph.environment.check_model_intact();
+  if (!refusal.ok()) return;
   if (nesting - kSpareNesting >= graph.environment.limits.depth) {
     refusal = invalid("Subgraphs are nested more than the limit 'depth' of {} allows; {}.",
                       graph.environment.limits.depth, kHowToRaiseLimit);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "model/file_mappings.h"
 #include "model/reader.h"
 #include "runtime/environment.h"
 #include "runtime/loader.h"
@@ -48,6 +49,7 @@ std::vector<DelegateFactory> default_delegates_of(const tflite::OpResolver& reso
 Status fill(Environment& environment, const tflite::Model* model,
             const tflite::OpResolver& resolver) {
   TWITE_REQUIRE(model != nullptr, "An interpreter cannot be built from a null model.");
+  TWITE_TRY(environment.check_model_intact());
   const BudgetScope budget(environment.budget);
   TWITE_ASSIGN(ModelDescription description,
                read_model(*model, environment.allocation, environment.limits));
@@ -118,6 +120,7 @@ TfLiteStatus InterpreterBuilder::build(std::unique_ptr<Interpreter>& result) {
   if (allocation_ != nullptr) {
     twite::model_bytes(interpreter->primary_subgraph().context()) = {
         static_cast<const std::byte*>(allocation_->base()), allocation_->bytes()};
+    if (twite::is_in_leased_mapping(model_)) environment.leased_model = model_;
   }
   TF_LITE_ENSURE_STATUS(interpreter->SetNumThreads(num_threads_));
   TF_LITE_ENSURE_STATUS(environment.reporter.check(twite::fill(environment, model_, op_resolver_)));

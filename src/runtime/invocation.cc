@@ -162,6 +162,7 @@ TfLiteStatus invoke_for_application(Graph& graph, bool leaves_outputs_in_handles
     if (const TfLiteStatus status = run_plan(graph); status != kTfLiteOk) {
       return graph.reporter.check(check_deadline()) == kTfLiteOk ? status : kTfLiteCancelled;
     }
+    TF_LITE_ENSURE_STATUS(graph.reporter.check(graph.environment.check_model_intact()));
     return leaves_outputs_in_handles ? kTfLiteOk
                                      : graph.reporter.check(make_outputs_readable(graph));
   });

@@ -56,6 +56,14 @@ TEST_F(Cache, Z2_ReaderOfTheOldFileIsNotDisturbed) {
   EXPECT_EQ(data, "old");
 }
 
+TEST_F(Cache, Z4_ALinkIsLeftAlone) {
+  const fs::path link = fs::path(folder.path()) / file_of(entry);
+  fs::create_symlink(folder.write("notes", "mine"), link);
+  EXPECT_EQ(entry.SetData(&context, "new", 3), kTfLiteDelegateDataWriteError);
+  EXPECT_TRUE(fs::is_symlink(link));
+  EXPECT_EQ(fs::file_size(link), 4);
+}
+
 TEST_F(Cache, Z3_FingerprintCoversWhatIdentifiesAnEntry) {
   const auto nodes = BuildTfLiteArray({3});
   const auto inputs = BuildTfLiteArray({100});

@@ -7,6 +7,7 @@
 namespace twite {
 namespace {
 
+constexpr int64_t kGiB = 1 << 30;
 constexpr const char* kOtherMounts =
     "22 1 8:1 / / rw,relatime shared:1 - ext4 /dev/sda1 rw\n"
     "31 22 0:28 / /sys/fs/cgroup/cpuset rw - cgroup cgroup rw,cpuset\n";
@@ -48,7 +49,7 @@ TEST_F(Cgroup, NothingIsLimitedWithoutTheFiles) {
   EXPECT_EQ(cpu_quota(root()), std::nullopt);
   use_version_2("/job");
   EXPECT_EQ(cpu_quota(root()), std::nullopt);
-  EXPECT_EQ(memory_quota(root()), std::nullopt);
+  EXPECT_EQ(memory_allowance(root(), 64 * kGiB, kGiB), 65 * kGiB);
 }
 
 TEST_F(Cgroup, QuotasAreRoundedUp) {
@@ -110,12 +111,32 @@ TEST_F(Cgroup, AGroupOutsideTheMountCountsAsItsTop) {
 TEST_F(Cgroup, MemoryLimitsAreReadInBothVersions) {
   use_version_2("/pod/app");
   write("/sys/fs/cgroup/pod/app/memory.max", "max\n");
-  EXPECT_EQ(memory_quota(root()), std::nullopt);
+  EXPECT_EQ(memory_allowance(root(), 64 * kGiB, kGiB), 65 * kGiB);
   write("/sys/fs/cgroup/pod/memory.max", "8589934592\n");
-  EXPECT_EQ(memory_quota(root()), int64_t{8} << 30);
+  EXPECT_EQ(memory_allowance(root(), 64 * kGiB, 0), 8 * kGiB);
   use_version_1("/job");
   write("/cg/memory/job/memory.limit_in_bytes", "1048576\n");
-  EXPECT_EQ(memory_quota(root()), 1 << 20);
+  EXPECT_EQ(memory_allowance(root(), 64 * kGiB, 0), 1 << 20);
+}
+
+TEST_F(Cgroup, SwapCountsOnlyAsFarAsVersion2AllowsIt) {
+  use_version_2("/pod/app");
+  write("/sys/fs/cgroup/pod/app/memory.max", "1000\n");
+  for (const auto& [text, allowed] :
+       {std::pair("max\n", 1500), {"0\n", 1000}, {"200\n", 1200}, {"9000\n", 1500}}) {
+    write("/sys/fs/cgroup/pod/memory.swap.max", text);
+    EXPECT_EQ(memory_allowance(root(), kGiB, 500), allowed) << text;
+  }
+}
+
+TEST_F(Cgroup, SwapCountsOnlyAsFarAsVersion1AllowsIt) {
+  use_version_1("/job");
+  write("/cg/memory/job/memory.limit_in_bytes", "1000\n");
+  EXPECT_EQ(memory_allowance(root(), kGiB, 500), 1500);
+  write("/cg/memory/job/memory.memsw.limit_in_bytes", "1200\n");
+  EXPECT_EQ(memory_allowance(root(), kGiB, 500), 1200);
+  write("/cg/memory/job/memory.swappiness", "0\n");
+  EXPECT_EQ(memory_allowance(root(), kGiB, 500), 1000);
 }
 
 }  // namespace

@@ -134,6 +134,16 @@ TEST_P(GpuCache, G15_AnUnsoundEntryIsRebuilt) {
   EXPECT_TRUE(hits());
 }
 
+TEST_P(GpuCache, AFileThatIsNoCacheIsLeftAlone) {
+  run();
+  const std::string path = files().at(0);
+  std::ofstream(path) << "my own notes";
+  ::testing::internal::CaptureStderr();
+  run();
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("is left as it is"));
+  EXPECT_EQ(*gpu::read_private_file(path), "my own notes");
+}
+
 TEST_P(GpuCache, G15_AnUnusableDirectoryCostsAWarning) {
   own_->write("cache", "a file");
   ::testing::internal::CaptureStderr();
@@ -146,7 +156,8 @@ TEST(PrivateFile, RacingWritersNeverExposeAMixture) {
   const TemporaryFolder folder;
   const auto race = [&](char letter) {
     for (int i = 0; i < 50; ++i) {
-      ASSERT_TRUE(gpu::write_private_file(folder.path(), "f", std::string(1 << 16, letter)).ok());
+      ASSERT_TRUE(
+          gpu::write_private_file(folder.path(), "f", "", std::string(1 << 16, letter)).ok());
       const Result<std::string> seen = gpu::read_private_file(folder.path() + "/f");
       ASSERT_TRUE(seen.ok() && *seen == std::string(1 << 16, seen->at(0)));
     }

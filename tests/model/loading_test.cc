@@ -142,6 +142,23 @@ TEST_F(Loading, BuildFromModelRefusesDataOutsideTheFlatBuffer) {
   EXPECT_THAT(reporter.take(), HasSubstr("after its FlatBuffer"));
 }
 
+// The object API cannot leave a union's table out.
+TEST_F(Loading, QuantizationWithoutItsDetailsIsRefused) {
+  for (const auto kind : {tflite::QuantizationDetails_BlockwiseQuantization,
+                          tflite::QuantizationDetails_MultiAxisQuantization}) {
+    flatbuffers::FlatBufferBuilder b;
+    const auto quantization = tflite::CreateQuantizationParameters(b, 0, 0, 0, 0, kind);
+    const auto tensor = tflite::CreateTensor(b, 0, tflite::TensorType_INT8, 0, 0, quantization);
+    const auto graph = tflite::CreateSubGraph(b, b.CreateVector(&tensor, 1));
+    const auto graphs = b.CreateVector(&graph, 1);
+    const auto empty = tflite::CreateBuffer(b);
+    tflite::FinishModelBuffer(b,
+                              tflite::CreateModel(b, 3, 0, graphs, 0, b.CreateVector(&empty, 1)));
+    const std::string file(reinterpret_cast<const char*>(b.GetBufferPointer()), b.GetSize());
+    EXPECT_THAT(Reading(file).error(), HasSubstr("lacks them"));
+  }
+}
+
 TEST_F(Loading, AttachedFilesAreIgnored) {
   EXPECT_EQ(Reading(bytes + "PK\x03\x04labels.txt PK\x05\x06").error(), "");
 }
@@ -157,6 +174,8 @@ TEST_F(Loading, ModelInsideAnotherFile) {
               bytes);
     EXPECT_FALSE(tflite::MMAPAllocation(path.c_str(), offset, SIZE_MAX, &reporter).valid());
     EXPECT_THAT(reporter.take(), HasSubstr("Could not map"));
+    EXPECT_FALSE(tflite::MMAPAllocation(path.c_str(), offset, 0, &reporter).valid());
+    EXPECT_THAT(reporter.take(), HasSubstr("Could not map 0 bytes"));
   }
 }
 

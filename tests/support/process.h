@@ -13,6 +13,7 @@
 #include <string>
 
 #include "base/file.h"
+#include "model/lease.h"
 
 namespace twite::testing {
 
@@ -32,6 +33,10 @@ inline std::set<std::string> thread_ids() {
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task"))
     ids.insert(entry.path().filename());
   return ids;
+}
+
+inline bool grants_leases(const std::string& path) {
+  return Lease::take(Descriptor::for_reading(path).number()).give_up();
 }
 
 // Whether the page of `address` is in this process's page table.

@@ -32,8 +32,8 @@ class TFL_CAPI_EXPORT Allocation {
   Type type_;
 };
 
-// A file, or `length` bytes of it from `offset`, mapped read-only. With `map_private` the mapping
-// is copy-on-write instead. A descriptor is duplicated, so the caller may close its own.
+// A file, or `length` bytes of it from `offset`, read-only unless `map_private`. Later changes to
+// the file do not reach it. A descriptor is duplicated, so the caller may close its own.
 class TWITE_API MMAPAllocation : public Allocation {
  public:
   MMAPAllocation(const char* filename, ErrorReporter* error_reporter, bool map_private = false);

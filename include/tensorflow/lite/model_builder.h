@@ -25,7 +25,7 @@ class TFL_CAPI_EXPORT FlatBufferModel {
  public:
   using Ptr = std::unique_ptr<FlatBufferModel>;
 
-  // Maps the file read-only.
+  // Later changes to the file do not reach the model.
   TWITE_API static Ptr BuildFromFile(const char* filename,
                                      ErrorReporter* error_reporter = DefaultErrorReporter());
   TWITE_API static Ptr VerifyAndBuildFromFile(

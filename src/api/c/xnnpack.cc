@@ -7,7 +7,6 @@
 
 #include "api/c/boundary.h"
 #include "cpu/delegate.h"
-#include "cpu/weights/cache_file.h"
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
 
 // Equal packed weights are shared unasked, so this cache has nothing to hold.
@@ -20,9 +19,9 @@ using WeightsCache = TfLiteXNNPackDelegateWeightsCache;
 
 constexpr const char* kInMemoryPath = ":memory";
 
-std::shared_ptr<twite::cpu::WeightStore> store_at(const char* path) {
-  const bool names_file = path != nullptr && *path != '\0' && std::strcmp(path, kInMemoryPath) != 0;
-  return names_file ? twite::cpu::open_weight_cache(path) : nullptr;
+// Empty for none.
+const char* cache_file_of(const char* path) {
+  return path != nullptr && std::strcmp(path, kInMemoryPath) != 0 ? path : "";
 }
 
 // A cpu delegate that remembers the options it was asked for.
@@ -32,7 +31,7 @@ class XnnpackDelegate : public twite::cpu::Delegate {
       : Delegate({.threads = std::max(threads, 1),
                   .allow_resize =
                       !(options.flags & TFLITE_XNNPACK_DELEGATE_FLAG_DISABLE_SUBGRAPH_RESHAPING),
-                  .store = store_at(options.weight_cache_file_path)}),
+                  .weight_cache_path = cache_file_of(options.weight_cache_file_path)}),
         options_(options) {
     if (options.weight_cache_file_path == nullptr) return;
     cache_path_ = options.weight_cache_file_path;

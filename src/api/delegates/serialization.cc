@@ -1,15 +1,14 @@
 #include "tensorflow/lite/delegates/serialization.h"
 
 #include <farmhash.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
+#include "base/file.h"
 #include "tensorflow/lite/context_util.h"
 
 namespace tflite::delegates {
@@ -29,18 +28,6 @@ void append_sizes(std::string& text, const TfLiteContext& context, const TfLiteI
   }
 }
 
-// Closes the file. On failure `errno` says why.
-bool write_and_close(int descriptor, const char* data, size_t size) {
-  std::FILE* file = fdopen(descriptor, "wb");
-  if (file == nullptr) {
-    close(descriptor);
-    return false;
-  }
-  const bool written = (size == 0 || std::fwrite(data, size, 1, file) == 1) &&
-                       std::fflush(file) == 0 && fsync(descriptor) == 0;
-  return std::fclose(file) == 0 && written;
-}
-
 SerializationEntry nodes_entry(TfLiteContext* context, const Serialization& serialization,
                                const std::string& delegate_id) {
   return serialization.GetEntryForDelegate(delegate_id + "_dnodes", context);
@@ -58,15 +45,12 @@ TfLiteStatus SerializationEntry::SetData(TfLiteContext* context, const char* dat
     TF_LITE_MAYBE_KERNEL_LOG(context, "Could not write a cache entry, since no folder is set.");
     return kTfLiteDelegateDataWriteError;
   }
-  std::string temporary = path_ + ".XXXXXX";
-  const int descriptor = mkstemp(temporary.data());  // With mode 0600.
-  if (descriptor >= 0 && write_and_close(descriptor, data, size) &&
-      std::rename(temporary.c_str(), path_.c_str()) == 0) {
-    return kTfLiteOk;
-  }
-  TF_LITE_MAYBE_KERNEL_LOG(context, "Could not write '%s'. %s.", path_.c_str(),
-                           std::strerror(errno));
-  if (descriptor >= 0) unlink(temporary.c_str());
+  // The contents are the delegate's own, so only the fingerprint in its name marks the file as
+  // ours.
+  const std::string_view contents(data, size);
+  const twite::Status status = twite::replace_cache_file(path_, /*magic=*/"", {&contents, 1});
+  if (status.ok()) return kTfLiteOk;
+  TF_LITE_MAYBE_KERNEL_LOG(context, "Could not write %s.", status.message());
   return kTfLiteDelegateDataWriteError;
 }
 

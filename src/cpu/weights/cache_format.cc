@@ -8,7 +8,6 @@ namespace twite::cpu {
 namespace {
 
 constexpr uint64_t kAlignment = AlignedBuffer::kAlignment;
-constexpr std::array<char, 8> kMagic = {'t', 'w', 'i', 't', 'e', 'w', 'g', 't'};
 
 struct Header {
   std::array<char, 8> magic;
@@ -38,7 +37,7 @@ Digest checksum_of(std::string_view index, const CacheContents& contents) {
 }  // namespace
 
 std::string cache_index(const CacheContents& contents) {
-  Header header{kMagic, kCacheVersion, static_cast<uint32_t>(contents.size())};
+  Header header{kCacheMagic, kCacheVersion, static_cast<uint32_t>(contents.size())};
   std::string index(index_bytes(header.count), '\0');
   char* to = index.data() + sizeof header;
   for (const auto& [key, bytes] : contents) {
@@ -55,7 +54,7 @@ Result<CacheContents> read_cache(std::string_view file) {
   Header header{};
   TWITE_REQUIRE(file.size() >= sizeof header, "it is cut short");
   std::memcpy(&header, file.data(), sizeof header);
-  TWITE_REQUIRE(header.magic == kMagic, "it is no weight cache of twite's");
+  TWITE_REQUIRE(header.magic == kCacheMagic, "it is no weight cache of twite's");
   TWITE_REQUIRE(header.version == kCacheVersion, "it has version {}, not {}", header.version,
                 kCacheVersion);
   TWITE_REQUIRE(index_bytes(header.count) <= file.size(), "it is cut short");

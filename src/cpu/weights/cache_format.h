@@ -2,6 +2,7 @@
 
 // The bytes of a weight cache. docs/resources.md describes them.
 
+#include <array>
 #include <map>
 #include <span>
 #include <string>
@@ -11,6 +12,9 @@
 #include "base/status.h"
 
 namespace twite::cpu {
+
+// Every version starts with it.
+inline constexpr std::array<char, 8> kCacheMagic = {'t', 'w', 'i', 't', 'e', 'w', 'g', 't'};
 
 // Packed weights by their key. Each size is a multiple of AlignedBuffer::kAlignment.
 using CacheContents = std::map<Digest, std::string_view>;

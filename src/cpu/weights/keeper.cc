@@ -74,7 +74,7 @@ void WeightKeeper::equip(std::span<StepSource> products, const Means& means) {
     }
     products[i].weights = &weights;
   }
-  supply(requests, means.pool, means.store);
+  supply(requests, means.pool, means.cache, means.observer);
   entries_ = std::move(entries);
   most_cycles_ = std::max(most_cycles_, cycles);
 }

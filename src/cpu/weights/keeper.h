@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/digest.h"
-#include "cpu/weights/packed_weights.h"
+#include "cpu/weights/request.h"
 
 namespace twite {
 class ThreadPool;
@@ -12,7 +12,7 @@ class ThreadPool;
 
 namespace twite::cpu {
 
-class WeightStore;
+class WeightCache;
 
 // The packed weights of a partition, or of a node that runs by itself. They outlast its programs,
 // so a resize does not pack them again.
@@ -21,7 +21,8 @@ class WeightKeeper {
   // What packing may use. Each may be null or empty.
   struct Means {
     ThreadPool* pool;
-    WeightStore* store;
+    WeightCache* cache;
+    const WeightObserver& observer;
     std::span<const std::byte> model;  // Bytes that are known never to change.
   };
 

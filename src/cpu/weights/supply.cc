@@ -115,17 +115,18 @@ void pack_into(const Room& room, const ir::Filter& filter, const WeightForm& for
 }
 
 void meet(WeightRequest& request, const std::shared_ptr<const Room>& room, ThreadPool* pool,
-          WeightStore* store) {
+          WeightCache* cache, const WeightObserver& observer) {
   const ir::Filter& filter = *request.filter;
   auto& [form, bytes] = *request.weights;
   request.key = key_of(filter, form);
-  if (store) bytes = store->find(request.key, form.bytes());
+  if (cache) bytes = cache->find(request.key, form.bytes());
   if (!bytes) bytes = SharedWeights::instance().find(request.key);
   if (!bytes) {
     pack_into(*room, filter, form, pool);
     bytes = SharedWeights::instance().add(request.key, Bytes(room, room->data()));
   }
   give_back_file_pages(filter.data, contents_of(filter).size());
+  if (observer) observer(request);
 }
 
 }  // namespace
@@ -140,7 +141,8 @@ Digest describe(const ir::Filter& filter) {
 
 // A thread takes a whole filter, which it then hashes and packs while it is in its cache. Only one
 // that is too large to be balanced by the others is shared out.
-void supply(std::span<WeightRequest> requests, ThreadPool* pool, WeightStore* store) {
+void supply(std::span<WeightRequest> requests, ThreadPool* pool, WeightCache* cache,
+            const WeightObserver& observer) {
   int64_t total = 0;
   for (const WeightRequest& request : requests) total += request.weights->form.bytes();
   if (total == 0) return;
@@ -155,12 +157,13 @@ void supply(std::span<WeightRequest> requests, ThreadPool* pool, WeightStore* st
     const int64_t bytes = request.weights->form.bytes();
     rooms.push_back(std::make_shared<const Room>(pages, offset, bytes));
     offset += bytes;
-    if (pool && 2 * bytes * pool->threads() > total) meet(request, rooms.back(), pool, store);
+    if (pool && 2 * bytes * pool->threads() > total)
+      meet(request, rooms.back(), pool, cache, observer);
   }
   for_each_task(pool, static_cast<int>(requests.size()), [&](int i) {
-    if (!requests[i].weights->bytes) meet(requests[i], rooms[i], nullptr, store);
+    if (!requests[i].weights->bytes) meet(requests[i], rooms[i], nullptr, cache, observer);
   });
-  if (store) store->keep(requests);
+  if (cache) cache->keep(requests);
 }
 
 }  // namespace twite::cpu

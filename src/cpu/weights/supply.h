@@ -3,16 +3,17 @@
 #include <span>
 
 #include "base/thread_pool.h"
-#include "cpu/weights/store.h"
+#include "cpu/weights/cache_file.h"
 
 namespace twite::cpu {
 
 // All that decides a filter's packed bytes, except its weights and the form.
 Digest describe(const ir::Filter& filter);
 
-// Gives each request its bytes: from the store, from whoever in this process has packed equal
-// weights in the same form, or else by packing. `pool` and `store` may be null. Throws
+// Gives each request its bytes: from the cache, from whoever in this process has packed equal
+// weights in the same form, or else by packing. `pool` and `cache` may be null. Throws
 // std::bad_alloc, on the calling thread only.
-void supply(std::span<WeightRequest> requests, ThreadPool* pool, WeightStore* store);
+void supply(std::span<WeightRequest> requests, ThreadPool* pool, WeightCache* cache,
+            const WeightObserver& observer);
 
 }  // namespace twite::cpu

@@ -3,7 +3,6 @@
 #include <future>
 #include <iterator>
 
-#include "cpu/weights/cache_file.h"
 #include "cpu/weights/cache_format.h"
 #include "cpu/weights/loaded.h"
 #include "support/temporary_folder.h"
@@ -67,7 +66,7 @@ class WeightCache : public ::testing::Test {
 
   std::unique_ptr<Loaded> load(const Subject& subject) const {
     return std::make_unique<Loaded>(subject.model,
-                                    cpu::Delegate::Options{.store = cpu::open_weight_cache(path)});
+                                    cpu::Delegate::Options{.weight_cache_path = path});
   }
   ::testing::AssertionResult is_right(const Subject& subject) const {
     return runs_right(*load(subject), subject.model, subject.network.inputs());
@@ -141,7 +140,7 @@ TEST_F(WeightCache, ADamagedOneIsRebuilt) {
     return std::string(sound).replace(at, 1, 1, static_cast<char>(~sound[at]));
   };
   for (const std::string& damaged :
-       {std::string(), std::string("some other cache"), flipped(8), flipped(12), flipped(50),
+       {std::string(), sound.substr(0, 8), flipped(8), flipped(12), flipped(50),
         flipped(sound.size() / 2), sound.substr(0, sound.size() - 64), sound + "more"}) {
     folder.write("weights", damaged);
     EXPECT_EQ(warnings_of_right_run(), "");
@@ -168,7 +167,7 @@ TEST_F(WeightCache, HoldsEveryPartition) {
   const std::string model = network.model();
   ino_t written = 0;
   for (int round = 0; round < 2; ++round) {
-    Loaded loaded(model, {.store = cpu::open_weight_cache(path)});
+    Loaded loaded(model, {.weight_cache_path = path});
     EXPECT_TRUE(runs_right(loaded, model, network.inputs()));
     const std::string file = contents_of(path);
     EXPECT_EQ(cpu::read_cache(file)->size(), 2);
@@ -186,9 +185,19 @@ TEST_F(WeightCache, N4_AnUnusablePathIsLoggedAndLeftAlone) {
   ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
   EXPECT_THAT(warnings_of_right_run(), HasSubstr("no regular file"));
   EXPECT_TRUE(std::filesystem::is_fifo(path));
-  path = folder.write("model.tflite", first.model);
-  EXPECT_THAT(warnings_of_right_run(), HasSubstr("is a model"));
-  EXPECT_TRUE(contents_of(path) == first.model);
+  EXPECT_EQ(files_in_folder(), 1);
+}
+
+TEST_F(WeightCache, AFileThatIsNoCacheIsLeftAlone) {
+  for (const std::string& own : {first.model, std::string("t"), std::string("a page of notes")}) {
+    folder.write("weights", own);
+    EXPECT_THAT(warnings_of_right_run(), HasSubstr("is left as it is"));
+    EXPECT_TRUE(contents_of(path) == own);
+  }
+  path = folder.path() + "/link";
+  std::filesystem::create_symlink("weights", path);
+  EXPECT_THAT(warnings_of_right_run(), HasSubstr("is left as it is"));
+  EXPECT_EQ(contents_of(path), "a page of notes");
   EXPECT_EQ(files_in_folder(), 2);
 }
 

@@ -24,11 +24,13 @@ std::vector<Array> Loaded::run(const std::vector<Array>& inputs) {
   return run_interpreter(*interpreter_, inputs);
 }
 
-void WeightWatcher::keep(std::span<const cpu::WeightRequest> requests) {
-  for (const cpu::WeightRequest& request : requests) {
+cpu::WeightObserver WeightWatcher::observer() {
+  return [this](const cpu::WeightRequest& request) {
     const cpu::PackedWeights& weights = *request.weights;
-    seen.push_back({weights.form, request.filter->type, weights.panels(), weights.bytes});
-  }
+    const std::lock_guard lock(mutex_);
+    seen.push_back(
+        {weights.form, request.filter->type, weights.panels(), weights.bytes, request.key});
+  };
 }
 
 std::vector<const std::byte*> WeightWatcher::addresses() const {

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
 #include "cpu/delegate.h"
 #include "cpu/harness/agreement.h"
-#include "cpu/weights/store.h"
+#include "cpu/weights/request.h"
 #include "tensorflow/lite/interpreter.h"
 #include "tensorflow/lite/model_builder.h"
 
@@ -28,22 +29,25 @@ class Loaded {
 };
 
 // Shows which packed weights a delegate asks for, and holds none of them.
-class WeightWatcher final : public cpu::WeightStore {
+class WeightWatcher {
  public:
   struct Seen {
     cpu::WeightForm form;
     TfLiteType filter_type;
     const std::byte* address;
     std::weak_ptr<const std::byte> bytes;
+    Digest key;
   };
 
-  std::shared_ptr<const std::byte> find(const Digest&, size_t) override { return nullptr; }
-  void keep(std::span<const cpu::WeightRequest> requests) override;
-  void flush() override {}
+  // For Delegate::Options. The watcher outlives the delegate.
+  cpu::WeightObserver observer();
 
   std::vector<const std::byte*> addresses() const;
 
-  std::vector<Seen> seen;
+  std::vector<Seen> seen;  // With one thread, in the order of the nodes.
+
+ private:
+  std::mutex mutex_;
 };
 
 ::testing::AssertionResult runs_right(Loaded& loaded, const std::string& model,

@@ -21,7 +21,8 @@ using tflite::FlatBufferModel;
 class SourcePages : public ::testing::Test {
  protected:
   SourcePages() {
-    network.fully_connected(network.input(kTfLiteFloat32, {2, 512}), 512, 512);
+    // Enough for the file to be mapped, and not copied.
+    network.fully_connected(network.input(kTfLiteFloat32, {2, 512}), 512, 8200);
     model = network.model();
     // One long write may be cached as one folio, all of which a touch of any byte would map again.
     path = folder.path() + "/model.tflite";
@@ -63,6 +64,7 @@ class SourcePages : public ::testing::Test {
 TEST_F(SourcePages, OfOurOwnMappingAreGivenBack) {
   const int64_t resident = resident_after_use(FlatBufferModel::BuildFromFile(path.c_str()));
   if (resident < 0) GTEST_SKIP() << "resident pages cannot be counted here";
+  if (!grants_leases(path)) GTEST_SKIP() << "this file system grants no leases";
   EXPECT_LT(resident, model.size() / 4);
 }
 
@@ -110,7 +112,7 @@ class Float16Weights : public ::testing::Test {
   // Also after a resize. Returns whether the float32 weights are still in memory.
   bool keeps_floats_after_running_right() {
     const std::string model = builder.bytes();
-    Loaded loaded(model, {.store = watcher});
+    Loaded loaded(model, {.weight_observer = watcher->observer()});
     for (const int rows : {3, 1}) {
       EXPECT_TRUE(
           runs_right(loaded, model,

@@ -41,8 +41,10 @@ TEST_F(Weighted, CopiesOfAModelShareUntilTheLastIsGone) {
   build(kTfLiteInt8, 6);
   const std::string copy = model;
   const auto other = std::make_shared<WeightWatcher>();
-  auto first = std::make_unique<Loaded>(model, cpu::Delegate::Options{.store = watcher});
-  auto second = std::make_unique<Loaded>(copy, cpu::Delegate::Options{.store = other});
+  auto first = std::make_unique<Loaded>(
+      model, cpu::Delegate::Options{.weight_observer = watcher->observer()});
+  auto second =
+      std::make_unique<Loaded>(copy, cpu::Delegate::Options{.weight_observer = other->observer()});
   first->run(network.inputs());
   second->run(network.inputs());
   ASSERT_EQ(watcher->seen.size(), 3);
@@ -74,7 +76,8 @@ TEST_F(Weighted, OneSharedLayerDoesNotKeepTheOthers) {
   };
   const auto [deep, inputs] = layers(3);
   const std::string shallow = layers(1).first;
-  auto large = std::make_unique<Loaded>(deep, cpu::Delegate::Options{.store = watcher});
+  auto large = std::make_unique<Loaded>(
+      deep, cpu::Delegate::Options{.weight_observer = watcher->observer()});
   large->run(inputs);
   Loaded small(shallow, {});
   small.run(inputs);
@@ -93,7 +96,7 @@ class Resized : public Weighted, public ::testing::WithParamInterface<TfLiteType
 TEST_P(Resized, AsksForNoWeights) {
   build(GetParam(), 16);
   for (const cpu::Kernels& kernels : cpu::supported_kernels()) {
-    Loaded loaded(model, {.kernels = &kernels, .store = watcher});
+    Loaded loaded(model, {.kernels = &kernels, .weight_observer = watcher->observer()});
     loaded.run(network.inputs());
     watcher->seen.clear();
     for (const auto& [batch, side] : {std::pair(1, 1), {2, 16}, {0, 4}, {1, 3}, {1, 24}, {1, 16}}) {
@@ -108,7 +111,7 @@ INSTANTIATE_TEST_SUITE_P(Types, Resized,
 
 TEST_F(Weighted, APlaceholderShapeIsOutgrownOnce) {
   build(kTfLiteFloat32, 1, 96);
-  Loaded loaded(model, {.store = watcher});
+  Loaded loaded(model, {.weight_observer = watcher->observer()});
   loaded.run(network.inputs());
   ASSERT_EQ(watcher->seen.at(1).form.winograd_outputs, 0);
   EXPECT_TRUE(runs_right(loaded, model, images(1, 16)));
@@ -122,7 +125,7 @@ TEST_F(Weighted, WeightsThatLoweringRearrangesAreFoundAgain) {
   const Tensor x = network.input(kTfLiteFloat32, {1, 5, 8});
   network.batch_matmul(x, network.constant(kTfLiteFloat32, {8, 24}), false, false);
   model = network.model();
-  Loaded loaded(model, {.store = watcher});
+  Loaded loaded(model, {.weight_observer = watcher->observer()});
   loaded.run(network.inputs());
   const std::vector<Array> one_row = {
       {kTfLiteFloat32, {1, 1, 8}, network.random.elements(kTfLiteFloat32, 8)}};
@@ -137,7 +140,7 @@ TEST_F(Weighted, WinogradStaysWithinItsBudget) {
   Tensor x = network.input(kTfLiteFloat32, {1, 64, 64, kChannels});
   for (int i = 0; i < kLayers; ++i) x = network.convolution(x, kChannels, Window::square(3));
   model = network.model();
-  Loaded loaded(model, {.store = watcher});
+  Loaded loaded(model, {.weight_observer = watcher->observer()});
   ASSERT_EQ(loaded.interpreter().AllocateTensors(), kTfLiteOk);
   int64_t added = 0;
   std::set<int> methods;
@@ -164,8 +167,9 @@ TEST(Threads, PackWhatOneThreadDoes) {
   const std::string model = many_megabytes(network);
   const auto packed_by = [&](int threads) {
     const auto watcher = std::make_shared<WeightWatcher>();
-    Loaded loaded(model, {.threads = threads, .store = watcher});
+    Loaded loaded(model, {.threads = threads, .weight_observer = watcher->observer()});
     EXPECT_TRUE(runs_right(loaded, model, network.inputs()));
+    std::ranges::sort(watcher->seen, std::less(), &WeightWatcher::Seen::key);
     std::string bytes;
     for (const auto& weights : watcher->seen)
       bytes.append(reinterpret_cast<const char*>(weights.address), weights.form.bytes());
@@ -180,8 +184,8 @@ TEST(Threads, LoadOneModelAtOnce) {
   Network network(3);
   const std::string model = many_megabytes(network);
   const auto load = [&](const std::shared_ptr<WeightWatcher>& watcher) {
-    auto loaded =
-        std::make_unique<Loaded>(model, cpu::Delegate::Options{.threads = 2, .store = watcher});
+    auto loaded = std::make_unique<Loaded>(
+        model, cpu::Delegate::Options{.threads = 2, .weight_observer = watcher->observer()});
     loaded->run(network.inputs());
     return loaded;
   };
@@ -190,32 +194,27 @@ TEST(Threads, LoadOneModelAtOnce) {
   auto elsewhere = std::async(std::launch::async, load, watchers[0]);
   const std::unique_ptr<Loaded> second = load(watchers[1]);
   const std::unique_ptr<Loaded> first = elsewhere.get();
-  EXPECT_EQ(watchers[0]->addresses(), watchers[1]->addresses());
+  EXPECT_THAT(watchers[0]->addresses(),
+              ::testing::UnorderedElementsAreArray(watchers[1]->addresses()));
   EXPECT_TRUE(runs_right(*first, model, network.inputs()));
 }
 
 TEST(Threads, RunningOutOfMemoryWhilePackingIsAnError) {
-  // It is asked on the thread that is about to pack.
-  struct Failing final : cpu::WeightStore {
-    std::shared_ptr<const std::byte> find(const Digest&, size_t) override {
-      if (--calls_left == 0) throw std::bad_alloc();
-      return nullptr;
-    }
-    void keep(std::span<const cpu::WeightRequest>) override {}
-    void flush() override {}
-    std::atomic<int> calls_left;
+  std::atomic<int> calls_left;
+  // It is called on the thread that has packed.
+  const auto fail = [&](const cpu::WeightRequest&) {
+    if (--calls_left == 0) throw std::bad_alloc();
   };
   Network network(5);
   const std::string model = many_megabytes(network);
-  const auto store = std::make_shared<Failing>();
-  Loaded loaded(model, {.threads = 2, .store = store});
+  Loaded loaded(model, {.threads = 2, .weight_observer = fail});
   for (int call = 1; call <= 8; ++call) {
-    store->calls_left = call;
+    calls_left = call;
     ::testing::internal::CaptureStderr();
     EXPECT_EQ(loaded.interpreter().AllocateTensors(), kTfLiteError);
     EXPECT_THAT(::testing::internal::GetCapturedStderr(), ::testing::HasSubstr("of memory"));
   }
-  store->calls_left = -1;
+  calls_left = -1;
   EXPECT_TRUE(runs_right(loaded, model, network.inputs()));
 }
 

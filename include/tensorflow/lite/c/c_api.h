@@ -57,7 +57,7 @@ TFL_CAPI_EXPORT TfLiteModel* TfLiteModelCreate(const void* model_data, size_t mo
 TFL_CAPI_EXPORT TfLiteModel* TfLiteModelCreateWithErrorReporter(
     const void* model_data, size_t model_size,
     void (*reporter)(void* user_data, const char* format, va_list args), void* user_data);
-// Maps the file read-only.
+// Later changes to the file do not reach the model.
 TFL_CAPI_EXPORT TfLiteModel* TfLiteModelCreateFromFile(const char* model_path);
 TFL_CAPI_EXPORT TfLiteModel* TfLiteModelCreateFromFileWithErrorReporter(
     const char* model_path, void (*reporter)(void* user_data, const char* format, va_list args),

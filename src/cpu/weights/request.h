@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+#include "base/digest.h"
+#include "cpu/weights/packed_weights.h"
+
+namespace twite::cpu {
+
+// A filter and the place for its packed bytes, whose form is chosen.
+struct WeightRequest {
+  const ir::Filter* filter;
+  PackedWeights* weights;
+  Digest key;  // Of the filter's contents and the form, once the request is met.
+};
+
+// Sees each request as it is met, on the thread that met it.
+using WeightObserver = std::function<void(const WeightRequest&)>;
+
+}  // namespace twite::cpu
