@@ -6,7 +6,8 @@ set(schema_folder ${TWITE_GENERATED_INCLUDE}/tensorflow/lite/schema)
 
 add_custom_command(
   OUTPUT ${schema_folder}/schema_generated.h
-  COMMAND ${TWITE_FLATC} --cpp --gen-object-api --no-warnings -o ${schema_folder} ${TWITE_SCHEMA}
+  COMMAND ${TWITE_FLATC} --cpp --gen-object-api --reflect-types --no-warnings
+          -o ${schema_folder} ${TWITE_SCHEMA}
   DEPENDS ${TWITE_SCHEMA})
 # The schema of a model's metadata is not public, and is not installed.
 set(metadata_schema ${PROJECT_SOURCE_DIR}/src/model/metadata.fbs)

@@ -4,6 +4,7 @@
 //   TWITE_CUSTOM(NAME, definition, "name in the file", lowering)
 //
 // `definition` is the ops::Operator, and `lowering` its function in ir/lowerings.h, or `plain`.
+// `max_version` is the newest that LiteRT has; the resolvers also take any later one.
 
 // clang-format off
 
@@ -30,7 +31,7 @@ TWITE_BUILTIN(EQUAL, kEqual, 1, 5, plain)
 TWITE_BUILTIN(NOT_EQUAL, kNotEqual, 1, 4, plain)
 TWITE_BUILTIN(LESS, kLess, 1, 3, plain)
 TWITE_BUILTIN(LESS_EQUAL, kLessEqual, 1, 2, plain)
-TWITE_BUILTIN(GREATER, kGreater, 1, 2, plain)
+TWITE_BUILTIN(GREATER, kGreater, 1, 3, plain)
 TWITE_BUILTIN(GREATER_EQUAL, kGreaterEqual, 1, 3, plain)
 TWITE_BUILTIN(SELECT, kSelect, 1, 4, plain)
 TWITE_BUILTIN(SELECT_V2, kSelectV2, 1, 2, plain)
@@ -70,8 +71,8 @@ TWITE_BUILTIN(STABLEHLO_SHIFT_LEFT, kStablehloShiftLeft, 1, 1, plain)
 
 // conversion
 TWITE_BUILTIN(QUANTIZE, kQuantize, 1, 6, quantize)
-TWITE_BUILTIN(DEQUANTIZE, kDequantize, 1, 9, dequantize)
-TWITE_BUILTIN(CAST, kCast, 1, 9, cast)
+TWITE_BUILTIN(DEQUANTIZE, kDequantize, 1, 10, dequantize)
+TWITE_BUILTIN(CAST, kCast, 1, 10, cast)
 TWITE_BUILTIN(FAKE_QUANT, kFakeQuant, 1, 2, plain)
 TWITE_CUSTOM(NUMERIC_VERIFY, kNumericVerify, "NumericVerify", plain)
 
@@ -123,7 +124,7 @@ TWITE_BUILTIN(TRANSPOSE, kTranspose, 1, 9, view)
 TWITE_BUILTIN(DEPTH_TO_SPACE, kDepthToSpace, 1, 2, view)
 TWITE_BUILTIN(SPACE_TO_DEPTH, kSpaceToDepth, 1, 2, view)
 TWITE_BUILTIN(TILE, kTile, 1, 3, view)
-TWITE_BUILTIN(BROADCAST_TO, kBroadcastTo, 2, 4, view)
+TWITE_BUILTIN(BROADCAST_TO, kBroadcastTo, 2, 5, view)
 TWITE_BUILTIN(REVERSE_V2, kReverseV2, 1, 4, view)
 TWITE_BUILTIN(CONCATENATION, kConcatenation, 1, 7, concatenation)
 TWITE_BUILTIN(PACK, kPack, 1, 5, concatenation)
@@ -170,8 +171,8 @@ TWITE_BUILTIN(DEPTHWISE_CONV_2D, kDepthwiseConv2d, 1, 7, depthwise_convolution)
 TWITE_BUILTIN(TRANSPOSE_CONV, kTransposeConv, 1, 5, transposed_convolution)
 TWITE_BUILTIN(CONV_3D, kConv3d, 1, 1, plain)
 TWITE_BUILTIN(CONV_3D_TRANSPOSE, kConv3dTranspose, 1, 1, plain)
-TWITE_BUILTIN(FULLY_CONNECTED, kFullyConnected, 1, 14, fully_connected)
-TWITE_BUILTIN(BATCH_MATMUL, kBatchMatmul, 1, 4, batch_matmul)
+TWITE_BUILTIN(FULLY_CONNECTED, kFullyConnected, 1, 17, fully_connected)
+TWITE_BUILTIN(BATCH_MATMUL, kBatchMatmul, 1, 5, batch_matmul)
 TWITE_BUILTIN(DENSIFY, kDensify, 1, 1, plain)
 TWITE_CUSTOM(CONVOLUTION_2D_TRANSPOSE_BIAS, kConvolution2dTransposeBias, "Convolution2DTransposeBias", biased_transposed_convolution)
 TWITE_CUSTOM(HADAMARD_ROTATION, kHadamardRotation, "aeq.hadamard_rotation", plain)
@@ -205,7 +206,7 @@ TWITE_CUSTOM(AUDIO_SPECTROGRAM, kAudioSpectrogram, "AudioSpectrogram", plain)
 TWITE_CUSTOM(MFCC, kMfcc, "Mfcc", plain)
 
 // lookup
-TWITE_BUILTIN(EMBEDDING_LOOKUP, kEmbeddingLookup, 1, 5, plain)
+TWITE_BUILTIN(EMBEDDING_LOOKUP, kEmbeddingLookup, 1, 6, plain)
 TWITE_BUILTIN(EMBEDDING_LOOKUP_SPARSE, kEmbeddingLookupSparse, 1, 1, plain)
 TWITE_BUILTIN(HASHTABLE_LOOKUP, kHashtableLookup, 1, 1, plain)
 TWITE_BUILTIN(LSH_PROJECTION, kLshProjection, 1, 1, plain)

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+#include <cstring>
 #include <initializer_list>
 
 #include "cpu/registration.h"
@@ -35,10 +38,53 @@ void add(MutableOpResolver& resolver, const Entry& entry, const TfLiteRegistrati
   }
 }
 
+using Adapt = TfLiteRegistration (*)(const TfLiteRegistration&);
+
+// Finds the operators under versions that are newer than the list. A version only announces new
+// types and fields. The reader and the kernels refuse those that they do not know, by name, so a
+// node that uses none of them can run.
+class NewerVersions final : public OpResolver {
+ public:
+  explicit NewerVersions(Adapt adapt) {
+    for (const Entry& entry : kEntries) {
+      TfLiteRegistration& kernel = kernels_[&entry - kEntries.begin()];
+      kernel = adapt(*entry.registration());
+      kernel.builtin_code = entry.code;
+      kernel.custom_name = entry.custom_name;
+      kernel.version = entry.max_version;
+    }
+  }
+
+  const TfLiteRegistration* FindOp(BuiltinOperator op, int version) const override {
+    return find(version, [&](const Entry& e) { return e.custom_name == nullptr && e.code == op; });
+  }
+  const TfLiteRegistration* FindOp(const char* op, int version) const override {
+    return find(version, [&](const Entry& e) {
+      return e.custom_name != nullptr && std::strcmp(e.custom_name, op) == 0;
+    });
+  }
+
+ private:
+  bool MayContainUserDefinedOps() const override { return false; }
+
+  template <class Matches>
+  const TfLiteRegistration* find(int version, Matches matches) const {
+    const Entry* entry = std::find_if(kEntries.begin(), kEntries.end(), matches);
+    if (entry == kEntries.end() || version <= entry->max_version) return nullptr;
+    return &kernels_[entry - kEntries.begin()];
+  }
+
+  std::array<TfLiteRegistration, kEntries.size()> kernels_{};
+};
+
+TfLiteRegistration with_tuning(const TfLiteRegistration& registration) { return registration; }
+
 }  // namespace
 
 BuiltinOpResolver::BuiltinOpResolver() {
   for (const Entry& entry : kEntries) add(*this, entry, *entry.registration());
+  static const NewerVersions newer(with_tuning);
+  ChainOpResolver(&newer);
   delegate_creators_.emplace_back([](TfLiteContext* context) {
     return twite::create_cpu_delegate(context ? context->recommended_num_threads : 1);
   });
@@ -55,6 +101,8 @@ BuiltinRefOpResolver::BuiltinRefOpResolver() {
   for (const Entry& entry : kEntries) {
     add(*this, entry, twite::cpu::without_tuning(*entry.registration()));
   }
+  static const NewerVersions newer(twite::cpu::without_tuning);
+  ChainOpResolver(&newer);
   may_directly_contain_user_defined_ops_ = false;
 }
 

@@ -29,6 +29,11 @@ void* clone_parameters(const TfLiteQuantization& source) {
       axes->quantized_dimensions = TfLiteIntArrayCopy(axes->quantized_dimensions);
     return axes;
   }
+  if (source.type == kTfLiteBlockwiseQuantizationV2) {
+    auto* blocks = duplicate<TfLiteBlockwiseQuantizationV2>(source.params);
+    if (blocks != nullptr) blocks->block_shape = TfLiteIntArrayCopy(blocks->block_shape);
+    return blocks;
+  }
   if (source.type != kTfLiteBlockwiseQuantization) return nullptr;
   return duplicate<TfLiteBlockwiseQuantization>(source.params);
 }
@@ -72,6 +77,8 @@ void TfLiteQuantizationFree(TfLiteQuantization* quantization) {
     TfLiteIntArrayFree(static_cast<TfLiteAffineQuantization*>(params)->zero_point);
   } else if (params != nullptr && quantization->type == kTfLiteMultiAxisQuantization) {
     TfLiteIntArrayFree(static_cast<TfLiteMultiAxisQuantization*>(params)->quantized_dimensions);
+  } else if (params != nullptr && quantization->type == kTfLiteBlockwiseQuantizationV2) {
+    TfLiteIntArrayFree(static_cast<TfLiteBlockwiseQuantizationV2*>(params)->block_shape);
   }
   // Programs leave `params` uninitialized beside kTfLiteNoQuantization.
   if (quantization->type != kTfLiteNoQuantization) std::free(params);

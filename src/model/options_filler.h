@@ -89,6 +89,11 @@ class Filler {
   void fill(const FullyConnectedOptions& o, TfLiteFullyConnectedParams& p) {
     p = {to_c(o.fused_activation_function()), to_c(o.weights_format()), o.keep_num_dims(),
          o.asymmetric_quantize_inputs(), to_c(o.quantized_bias_type())};
+    if (size_of(o.quant_spec()) == 0) return;
+    if (p.weights_format != kTfLiteFullyConnectedWeightsFormatDefault) {
+      status_ = invalid("it has both a quant_spec and shuffled weights");
+    }
+    p.weights_format = take(read_quant_spec(span_of(o.quant_spec())));
   }
   static void fill(const GatherOptions& o, TfLiteGatherParams& p) {
     p = {o.axis(), o.batch_dims()};
@@ -226,8 +231,8 @@ class Filler {
          o.asymmetric_quantize_inputs(),
          o.diagonal_recurrent_tensors()};
   }
-  static void fill(const UniqueOptions& o, TfLiteUniqueParams& p) {
-    p = {o.idx_out_type() == TensorType_INT64 ? kTfLiteInt64 : kTfLiteInt32};
+  void fill(const UniqueOptions& o, TfLiteUniqueParams& p) {
+    p = {to_c(o.idx_out_type()) == kTfLiteInt64 ? kTfLiteInt64 : kTfLiteInt32};
   }
   static void fill(const UnpackOptions& o, TfLiteUnpackParams& p) { p = {o.num(), o.axis()}; }
   static void fill(const VarHandleOptions& o, TfLiteVarHandleParams& p) {
@@ -273,11 +278,13 @@ class Filler {
   TfLiteRngAlgorithm to_c(RngAlgorithm value) {
     return convert<TfLiteRngAlgorithm>("algorithm", value, RngAlgorithm_MAX, 1);
   }
-  TfLiteType to_c(TensorType value) {
-    Result<TfLiteType> type = read_type(value);
-    if (type.ok()) return *type;
-    status_ = std::move(type).status();
-    return kTfLiteNoType;
+  TfLiteType to_c(TensorType value) { return take(read_type(value)); }
+
+  template <class T>
+  T take(Result<T> result) {
+    if (result.ok()) return *result;
+    status_ = std::move(result).status();
+    return {};
   }
 
   // Returns how many entries it copied.

@@ -1,4 +1,5 @@
 // Which options table and which struct each builtin operator has.
+#include "model/known_fields.h"
 #include "model/options_filler.h"
 
 namespace twite {
@@ -195,6 +196,13 @@ Result<Malloced<void>> read(const Reader& reader, TfLiteBuiltinOperator code) {
 }  // namespace options
 
 Result<Malloced<void>> read_options(const tflite::Operator& op, TfLiteBuiltinOperator code) {
+  if (code == kTfLiteBuiltinCustom) return Malloced<void>();
+  TWITE_TRY(check_known_member(op.builtin_options_type(), op.builtin_options(),
+                               *tflite::BuiltinOptionsTypeTable(), "BuiltinOptions",
+                               tflite::EnumNamesBuiltinOptions()));
+  TWITE_TRY(check_known_member(op.builtin_options_2_type(), op.builtin_options_2(),
+                               *tflite::BuiltinOptions2TypeTable(), "BuiltinOptions2",
+                               tflite::EnumNamesBuiltinOptions2()));
   return options::read(options::Reader(op), code);
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "model/known_fields.h"
 #include "model/source.h"
 
 namespace twite {
@@ -56,10 +57,29 @@ Result<OwnedQuantization> read_blockwise(const tflite::BlockwiseQuantization& fr
                                          std::span<const int> shape, int tensor_count) {
   TWITE_TRY(check_tensors(from.scales(), from.zero_points(), tensor_count));
   TWITE_TRY(check_axis(axis, shape));
-  TWITE_REQUIRE(from.block_size() > 0, "its quantization has block size {}", from.block_size());
+  int block_size = from.block_size();
+  if (const std::span<const int> block = span_of(from.block_shape()); !block.empty()) {
+    TWITE_REQUIRE(block.size() == shape.size(), "its block_shape has {} entries for {} dimensions",
+                  block.size(), shape.size());
+    TWITE_REQUIRE(*std::min_element(block.begin(), block.end()) > 0,
+                  "its block_shape has an entry that is not positive");
+    // Blocks that cut rows evenly keep the struct that every delegate knows.
+    const bool cuts_rows =
+        shape.back() % block.back() == 0 &&
+        std::all_of(block.begin(), block.end() - 1, [](int n) { return n == 1; });
+    if (!cuts_rows) {
+      TfLiteBlockwiseQuantizationV2* blocks = nullptr;
+      OwnedQuantization result = allocate(kTfLiteBlockwiseQuantizationV2, blocks);
+      *blocks = {from.scales(), from.zero_points(), block_size, axis,
+                 new_int_array(from.block_shape())};
+      return result;
+    }
+    block_size = block.back();
+  }
+  TWITE_REQUIRE(block_size > 0, "its quantization has block size {}", block_size);
   TfLiteBlockwiseQuantization* blocks = nullptr;
   OwnedQuantization result = allocate(kTfLiteBlockwiseQuantization, blocks);
-  *blocks = {from.scales(), from.zero_points(), from.block_size(), axis};
+  *blocks = {from.scales(), from.zero_points(), block_size, axis};
   return result;
 }
 
@@ -82,6 +102,12 @@ Result<OwnedQuantization> read_multi_axis(const tflite::MultiAxisQuantization& f
 
 Result<OwnedQuantization> read_quantization(const tflite::QuantizationParameters& parameters,
                                             std::span<const int> shape, int tensor_count) {
+  TWITE_TRY(check_known_fields(&parameters, "QuantizationParameters"));
+  TWITE_TRY(check_known_member(parameters.details_type(), parameters.details(),
+                               *tflite::QuantizationDetailsTypeTable(), "QuantizationDetails",
+                               tflite::EnumNamesQuantizationDetails()));
+  TWITE_REQUIRE(parameters.details_as_CustomQuantization() == nullptr,
+                "it has a CustomQuantization, whose meaning only its maker knows");
   if (const auto* blockwise = parameters.details_as_BlockwiseQuantization()) {
     return read_blockwise(*blockwise, parameters.quantized_dimension(), shape, tensor_count);
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/checked.h"
+#include "model/known_fields.h"
 #include "model/source.h"
 
 namespace twite {
@@ -53,6 +54,7 @@ Result<TfLiteIntArray*> read_indices(tflite::SparseIndexVector kind, const void*
 // Returns how many positions the level has below the `parents` positions of the level above.
 Result<int64_t> read_level(const tflite::DimensionMetadata& from, int extent, int64_t parents,
                            TfLiteDimensionMetadata& level) {
+  TWITE_TRY(check_known_fields(&from, "DimensionMetadata"));
   if (from.format() == tflite::DimensionType_DENSE) {
     TWITE_REQUIRE(from.dense_size() == extent, "its dense size is {}, but the shape gives {}",
                   from.dense_size(), extent);
@@ -85,6 +87,7 @@ Result<int64_t> read_level(const tflite::DimensionMetadata& from, int extent, in
 
 Result<SparseLayout> read_sparsity(const tflite::SparsityParameters& parameters,
                                    std::span<const int> shape) {
+  TWITE_TRY(check_known_fields(&parameters, "SparsityParameters"));
   const std::span<const int> order = span_of(parameters.traversal_order());
   const std::span<const int> block_map = span_of(parameters.block_map());
   const Levels* levels = parameters.dim_metadata();

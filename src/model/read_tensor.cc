@@ -1,6 +1,7 @@
 #include <array>
 
 #include "base/element_type.h"
+#include "model/known_fields.h"
 #include "model/source.h"
 #include "model/string_table.h"
 #include "model/tensor_size.h"
@@ -48,6 +49,7 @@ Result<TfLiteType> read_type(tflite::TensorType type) {
 
 Result<TensorDescription> read_tensor(const tflite::Tensor& tensor, int tensor_count,
                                       const Source& source) {
+  TWITE_TRY(check_known_fields(&tensor, "Tensor"));
   TensorDescription result = {.name = text_of(tensor.name()),
                               .is_variable = tensor.is_variable(),
                               .external_buffer = tensor.external_buffer()};

@@ -1,5 +1,6 @@
 #include "model/source.h"
 
+#include "model/known_fields.h"
 #include "tensorflow/lite/allocation.h"
 
 namespace twite {
@@ -13,6 +14,7 @@ Result<std::string_view> Source::buffer(uint32_t index) const {
   const tflite::Buffer* buffer = table_at(model_.buffers(), index);
   TWITE_REQUIRE(buffer != nullptr, "it uses buffer {}, but the model has {}", index,
                 size_of(model_.buffers()));
+  TWITE_TRY(check_known_fields(buffer, "Buffer"));
   return data(buffer->data(), wide_field(*buffer, tflite::Buffer::VT_OFFSET),
               wide_field(*buffer, tflite::Buffer::VT_SIZE));
 }

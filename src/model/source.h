@@ -9,6 +9,7 @@
 
 #include "base/status.h"
 #include "model/reader.h"
+#include "tensorflow/lite/c/builtin_op_data.h"
 #include "tensorflow/lite/schema/schema_generated.h"
 
 namespace twite {
@@ -114,6 +115,9 @@ Result<SparseLayout> read_sparsity(const tflite::SparsityParameters& parameters,
 
 // The struct for TfLiteNode::builtin_data, or null if the operator has none.
 Result<Malloced<void>> read_options(const tflite::Operator& op, TfLiteBuiltinOperator code);
+
+// The format of weights that a FULLY_CONNECTED node's `quant_spec` stands for.
+Result<TfLiteFullyConnectedWeightsFormat> read_quant_spec(std::span<const uint8_t> stored);
 
 // For a model whose subgraphs have been read.
 Result<std::vector<SignatureDescription>> read_signatures(

@@ -1,5 +1,6 @@
 #include "tensorflow/lite/interpreter_builder.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "model/file_mappings.h"
@@ -24,6 +25,8 @@ Result<std::vector<TfLiteRegistration>> resolve(const std::vector<OperatorCode>&
             : resolver.FindOp(static_cast<tflite::BuiltinOperator>(code.builtin), code.version);
     if (found) {
       registrations.push_back(*found);
+      // A kernel may serve versions beyond its own, and delegates must see the file's.
+      if (found->version > 0) registrations.back().version = std::max(found->version, code.version);
     } else if (code.custom_name) {
       registrations.push_back(unresolved_placeholder(code.custom_name));
       missing.add_custom(code.custom_name);

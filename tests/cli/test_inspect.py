@@ -201,7 +201,7 @@ def test_control_flow_and_a_delegate_that_declines(inspect):
 @pytest.mark.parametrize(
     ("name", "version", "problem"),
     [
-        ("NEG", 99, "opcode 'NEG' version '99'"),
+        ("NEG", 0, "opcode 'NEG' version '0'"),
         ("edgetpu-custom-op", 1, "compiled for the Edge TPU"),
     ],
 )

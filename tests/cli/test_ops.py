@@ -71,6 +71,6 @@ def test_the_source_registers_those_operators_and_no_others(tmp_path):
 
 
 def test_writes_no_source_for_a_version_that_twite_lacks(tmp_path):
-    model = save(tmp_path / "m", one_op("NEG", [X], "float32", version=99))
+    model = save(tmp_path / "m", one_op("NEG", [X], "float32", version=0))
     assert "NEG (not in twite)" in twite("ops", model)
     assert "twite lacks NEG" in twite_error("ops", "--cc", model)

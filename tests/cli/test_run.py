@@ -183,7 +183,7 @@ def test_a_file_that_is_no_model():
     assert "seven.png" in line and "not a valid Flatbuffer" in line
 
 
-@pytest.mark.parametrize(("name", "version"), [("Mystery", 1), ("NEG", 99)])
+@pytest.mark.parametrize(("name", "version"), [("Mystery", 1), ("NEG", 0)])
 def test_an_unsupported_operator(name, version, tmp_path):
     model = one_op(name, [np.zeros(1, np.float32)], "float32", version=version)
     assert name in twite_error("run", save(tmp_path / "m", model), save(tmp_path / "x", bytes(4)))

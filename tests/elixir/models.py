@@ -133,7 +133,7 @@ def main(folder):
     models = {build.__name__: build() for build in builders}
     models["words"] = one_op("GATHER", [feed(["", ""], name="words"), const([1])], "string", axis=0)
     models["custom"] = one_op("Mystery", [floats("x")], "float32")
-    models["too_new"] = one_op("NEG", [floats("x")], "float32", version=99)
+    models["too_new"] = one_op("NEG", [floats("x")], "float32", version=0)
     models["badly_described"] = with_entry(chain(), b"not a FlatBuffer")
     folder.mkdir(parents=True, exist_ok=True)
     for name, model in models.items():

@@ -80,8 +80,8 @@ def test_loads_from_a_path(tflite, tmp_path, spell):
         ({"model_content": b"no model, but long enough"}, None),
         ({"model_content": samples.plus()[:100]}, None),
         (
-            {"model_content": bytes(one_op("ADD", [ROW, ROW], "float32", version=99))},
-            "version '99'",
+            {"model_content": bytes(one_op("ADD", [ROW, ROW], "float32", version=0))},
+            "version '0'",
         ),
         ({"num_threads": 0}, "num_threads"),
         ({"num_threads": 1.5}, "num_threads"),

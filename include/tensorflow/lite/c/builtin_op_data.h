@@ -48,6 +48,9 @@ typedef enum TfLiteFusedActivation {
 typedef enum TfLiteFullyConnectedWeightsFormat {
   kTfLiteFullyConnectedWeightsFormatDefault = 0,
   kTfLiteFullyConnectedWeightsFormatShuffled4x16Int8 = 1,
+  // Only in twite, for the file's quant_spec "cint2_fp32_int4_e8m0_drq": a weight stands for
+  // (level + 0.5) * scale. As a format, it keeps delegates that do not know it off the node.
+  kTwiteFullyConnectedWeightsFormatCenteredInt2 = 0x100,
 } TfLiteFullyConnectedWeightsFormat;
 
 typedef enum TfLiteLSHProjectionType {

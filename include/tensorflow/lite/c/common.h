@@ -110,6 +110,7 @@ typedef enum TfLiteQuantizationType {
   kTfLiteAffineQuantization = 1,
   kTfLiteBlockwiseQuantization = 2,
   kTfLiteMultiAxisQuantization = 3,
+  kTfLiteBlockwiseQuantizationV2 = 4,
 } TfLiteQuantizationType;
 
 typedef struct TfLiteQuantization {
@@ -131,6 +132,15 @@ typedef struct TfLiteBlockwiseQuantization {
   int32_t blocksize;
   int32_t quantized_dimension;
 } TfLiteBlockwiseQuantization;
+
+// One scale for each block of any other shape.
+typedef struct TfLiteBlockwiseQuantizationV2 {
+  int32_t scale;       // The index of the tensor that holds the scales.
+  int32_t zero_point;  // A tensor index, or -1 if all are zero.
+  int32_t blocksize;   // As in the file. `block_shape` wins over it.
+  int32_t quantized_dimension;
+  TfLiteIntArray* block_shape;  // A block's size along each axis.
+} TfLiteBlockwiseQuantizationV2;
 
 // Scales that vary along several axes.
 typedef struct TfLiteMultiAxisQuantization {
