@@ -5,6 +5,7 @@
 
 #include "base/checked.h"
 #include "ops/conversion/dequantize.h"
+#include "ops/linear/product_scales.h"
 #include "ops/linear/weights.h"
 
 namespace twite::ir {
@@ -26,10 +27,13 @@ Status read_weights(const ops::Node& node, const FilterSource& source, Filter& f
   }
   const bool is_hybrid = source.input.type() == kTfLiteFloat32;
   TWITE_REQUIRE(!is_hybrid || weights.type() != kTfLiteUInt8, "hybrid weights are uint8");
-  const bool is_affine = weights.raw().quantization.type == kTfLiteAffineQuantization;
-  if (is_hybrid && !(source.allows_hybrid && is_affine)) {
+  const bool suits_hybrid = ops::affine_of(weights) && source.level_offset == 0 &&
+                            (kQuantized8 | ops::kPackedTypes).contains(weights.type()) &&
+                            ops::is_scaled_by_channel(weights, source.channel_axis);
+  if (is_hybrid && !(source.allows_hybrid && suits_hybrid)) {
     TWITE_REQUIRE(weights.raw().sparsity == nullptr, "hybrid weights are sparse");
-    TWITE_ASSIGN(std::vector<float> values, ops::dequantize(node, weights, "the filter"));
+    TWITE_ASSIGN(std::vector<float> values,
+                 ops::dequantize(node, weights, "the filter", source.level_offset));
     adopt(filter, std::move(values));
     return {};
   }
@@ -77,6 +81,11 @@ Result<Filter> read_filter(const ops::Node& node, const FilterSource& source) {
   TWITE_TRY(source.input.type() == kTfLiteFloat32
                 ? read_bias(source.bias, kTfLiteFloat32, channels, filter.real_bias)
                 : read_bias(source.bias, kTfLiteInt32, channels, filter.integer_bias));
+  if (source.bias && !filter.integer_bias.empty()) {
+    std::vector<int64_t> bias(channels);
+    ops::read_integer_bias(source.input, source.weights, source.bias, bias);
+    std::copy(bias.begin(), bias.end(), filter.integer_bias.begin());
+  }
   return filter;
 }
 

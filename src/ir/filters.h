@@ -18,6 +18,8 @@ struct FilterSource {
   bool allows_hybrid = false;
   // The same for float16 weights.
   bool keeps_float16 = false;
+  // What to add to each stored weight. The weights are then dequantized.
+  float level_offset = 0;
 };
 
 // Makes `filter` the owner of its weights. Many nodes may each make a copy of one tensor, so these

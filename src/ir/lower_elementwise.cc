@@ -79,7 +79,7 @@ Status dequantize(NodeLowering& lowering) {
   return emit_unary(lowering, kIdentity);
 }
 
-// A cast ignores quantization, so it reads the bytes as a value that has none.
+// A cast of bytes with a scale other than 1 is not lowered, so these count as they are stored.
 Status cast(NodeLowering& lowering) {
   const Value& input = lowering[lowering.input()];
   TWITE_REQUIRE(input.is_bytes() && lowering.node().output().type() == kTfLiteFloat32,

@@ -211,15 +211,17 @@ Status fully_connected(NodeLowering& lowering) {
   const ops::Node& node = lowering.node();
   const auto& params = node.params<TfLiteFullyConnectedParams>();
   const ops::Tensor weights = node.input(1);
-  TWITE_REQUIRE(params.weights_format == kTfLiteFullyConnectedWeightsFormatDefault,
+  TWITE_REQUIRE(params.weights_format != kTfLiteFullyConnectedWeightsFormatShuffled4x16Int8,
                 "the weights are shuffled");
+  const bool is_centered = params.weights_format == kTwiteFullyConnectedWeightsFormatCenteredInt2;
   TWITE_TRY(check_types(lowering, node.input(0)));
   TWITE_ASSIGN(const Finish finish, lowering.finish(params.activation));
   const int outputs = weights.dim(0);
   const int inputs = weights.dim(1);
   if (weights.is_constant() && (!node.input(2) || node.input(2).is_constant())) {
     TWITE_ASSIGN(Filter filter, read_filter(node, {node.input(0), weights, node.input(2), 0, true,
-                                                   lowering.keeps_float16()}));
+                                                   lowering.keeps_float16(),
+                                                   is_centered ? ops::kCenteredLevelOffset : 0}));
     filter.outputs = outputs;
     filter.inputs = inputs;
     emit_rows_product(lowering, lowering.input(), std::move(filter), finish);

@@ -50,6 +50,8 @@ bool is_empty(ops::Tensor tensor) { return tensor && tensor.size() == 0; }
 
 Status try_lowering(const SourceNode& source, NodeLowering& lowering) {
   TWITE_REQUIRE(source.lowering != plain, "the operator has no tuned kernel");
+  TWITE_REQUIRE(source.instance->kernel().native() != nullptr,
+                "its quantization or its fused activation has no tuned kernel");
   const ops::Node& node = source.node;
   bool has_empty_tensor = false;
   for (int i = 0; i < node.input_count(); ++i) has_empty_tensor |= is_empty(node.input(i));

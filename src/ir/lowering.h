@@ -36,7 +36,7 @@ class NodeLowering {
   // The list of operators guarantees the class.
   template <class K>
   const K& kernel() const {
-    return static_cast<const K&>(source_.instance->kernel());
+    return static_cast<const K&>(*source_.instance->kernel().native());
   }
 
   ValueId input(int position = 0) const { return inputs_[position]; }

@@ -61,17 +61,23 @@ Result<TfLitePadding> raw_padding(const Node& node) {
   return static_cast<TfLitePadding>(padding);
 }
 
+TfLiteFusedActivation raw_pool_activation(const Node& node) {
+  const int32_t activation = raw_option(node, 5);
+  const bool exists = activation >= kTfLiteActNone && activation <= kTfLiteActSigmoid;
+  return exists ? static_cast<TfLiteFusedActivation>(activation) : kTfLiteActNone;
+}
+
 Result<TfLitePoolParams> raw_pool_params(const Node& node) {
   TWITE_ASSIGN(const TfLitePadding padding, raw_padding(node));
-  const int32_t activation = raw_option(node, 5);
-  TWITE_REQUIRE(activation >= kTfLiteActNone && activation <= kTfLiteActSigmoid,
-                "fused activation {} does not exist", activation);
+  const TfLiteFusedActivation activation = raw_pool_activation(node);
+  TWITE_REQUIRE(activation == raw_option(node, 5), "fused activation {} does not exist",
+                raw_option(node, 5));
   return TfLitePoolParams{.padding = padding,
                           .stride_width = raw_option(node, 1),
                           .stride_height = raw_option(node, 2),
                           .filter_width = raw_option(node, 3),
                           .filter_height = raw_option(node, 4),
-                          .activation = static_cast<TfLiteFusedActivation>(activation)};
+                          .activation = activation};
 }
 
 }  // namespace twite::ops

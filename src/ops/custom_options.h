@@ -32,6 +32,8 @@ class OptionMap {
 int32_t raw_option(const Node& node, int field);
 // Their first field.
 Result<TfLitePadding> raw_padding(const Node& node);
+// The activation of those that pool and unpool, or none where `raw_pool_params` fails over it.
+TfLiteFusedActivation raw_pool_activation(const Node& node);
 // All the fields of those that pool and unpool.
 Result<TfLitePoolParams> raw_pool_params(const Node& node);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -24,6 +25,10 @@ class Kernel {
   // over the inputs' values, such as an index out of range. It is skipped when all outputs are
   // empty, but an input may be empty, with null data, while an output is not.
   virtual Status eval(const Node& node) = 0;
+
+  // The kernel for lowerings to read, after `prepare`. Null if a guard does part of the work, so
+  // that the node must not be lowered; see ops/real_valued.h.
+  virtual const Kernel* native() const { return this; }
 };
 
 // How an operator's outputs come about.
@@ -59,8 +64,15 @@ class Positions {
   constexpr Positions(std::initializer_list<int> positions) {
     for (const int position : positions) members_ |= uint64_t{1} << position;
   }
+  static constexpr Positions all() {
+    Positions every;
+    every.members_ = ~uint64_t{0};
+    return every;
+  }
+
+  // The last bit stands for all later positions too.
   constexpr bool contains(int position) const {
-    return position < 64 && (members_ >> position & 1) != 0;
+    return (members_ >> std::min(position, 63) & 1) != 0;
   }
 
  private:

@@ -1,35 +1,25 @@
 #include "ops/quantization.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
 #include "base/memory_budget.h"
+#include "ops/type_sets.h"
 
 namespace twite::ops {
 namespace {
 
-struct Limits {
-  int64_t min;
-  int64_t max;
-};
-
-Limits limits_of(TfLiteType type) {
-  const int bits = std::clamp(type_bits(type), 1, 32);
-  constexpr TypeSet kUnsigned = {kTfLiteUInt4, kTfLiteUInt8, kTfLiteUInt16};
-  if (kUnsigned.contains(type)) return {0, (int64_t{1} << bits) - 1};
-  return {-(int64_t{1} << (bits - 1)), (int64_t{1} << (bits - 1)) - 1};
-}
-
 Status check_zero_point(int32_t zero_point, TfLiteType type, const char* role) {
-  const Limits limits = limits_of(type);
+  const LevelRange limits = limits_of(type);
   TWITE_REQUIRE(zero_point >= limits.min && zero_point <= limits.max,
                 "{} has zero point {}, which is no {} value", role, zero_point, type);
   return {};
 }
 
 // Where a real bound of an activation falls among the integers. Halves round away from zero.
-int32_t quantize_bound(float bound, Quantization quantization, Limits limits) {
+int32_t quantize_bound(float bound, Quantization quantization, LevelRange limits) {
   const double level =
       std::round(bound / quantization.scale) + static_cast<double>(quantization.zero_point);
   return static_cast<int32_t>(
@@ -37,6 +27,19 @@ int32_t quantize_bound(float bound, Quantization quantization, Limits limits) {
 }
 
 }  // namespace
+
+LevelRange limits_of(TfLiteType type) {
+  const int bits = std::clamp(type_bits(type), 1, 32);
+  constexpr TypeSet kUnsigned = {kTfLiteUInt4, kTfLiteUInt8, kTfLiteUInt16};
+  if (kUnsigned.contains(type)) return {0, (int64_t{1} << bits) - 1};
+  return {-(int64_t{1} << (bits - 1)), (int64_t{1} << (bits - 1)) - 1};
+}
+
+const char* activation_name(TfLiteFusedActivation activation) {
+  constexpr std::array kNames = {"NONE", "RELU",     "RELU_N1_TO_1", "RELU6",
+                                 "TANH", "SIGN_BIT", "SIGMOID"};
+  return static_cast<size_t>(activation) < kNames.size() ? kNames[activation] : "?";
+}
 
 Result<Clamp> clamp_for(TfLiteFusedActivation activation) {
   switch (activation) {
@@ -49,7 +52,7 @@ Result<Clamp> clamp_for(TfLiteFusedActivation activation) {
     case kTfLiteActRelu6:
       return Clamp{.min = 0, .max = 6};
     default:
-      return invalid("fused activation {} is not supported here", static_cast<int>(activation));
+      return invalid("fused activation {} is not supported here", activation_name(activation));
   }
 }
 
@@ -62,6 +65,34 @@ const TfLiteAffineQuantization* affine_of(Tensor tensor) {
 
 bool is_quantized(Tensor tensor) {
   return std::bit_cast<int32_t>(tensor.raw().params.scale) != 0 || affine_of(tensor);
+}
+
+bool has_scale_table(Tensor tensor) {
+  const auto [type, params] = tensor.raw().quantization;
+  return (type == kTfLiteBlockwiseQuantization || type == kTfLiteBlockwiseQuantizationV2 ||
+          type == kTfLiteMultiAxisQuantization) &&
+         params != nullptr;
+}
+
+bool has_scale(Tensor tensor) {
+  if (!(kIntegerTypes | kPackedTypes | kFloat8Types).contains(tensor.type())) return false;
+  const TfLiteAffineQuantization* affine = affine_of(tensor);
+  return has_one_scale(tensor) || has_scale_table(tensor) || (affine && affine->scale->size > 1);
+}
+
+bool has_one_scale(Tensor tensor) {
+  return std::bit_cast<int32_t>(tensor.raw().params.scale) != 0 && !has_scale_table(tensor);
+}
+
+bool has_unit_scale(Tensor tensor) {
+  return tensor.raw().params.scale == 1 && tensor.raw().params.zero_point == 0;
+}
+
+bool is_quantized_alike(Tensor a, Tensor b) {
+  const TfLiteQuantizationParams of_a = a.raw().params;
+  const TfLiteQuantizationParams of_b = b.raw().params;
+  return a.type() == b.type() && has_one_scale(a) && has_one_scale(b) && of_a.scale == of_b.scale &&
+         of_a.zero_point == of_b.zero_point;
 }
 
 Result<Quantization> quantization_of(Tensor tensor, const char* role) {
@@ -79,7 +110,7 @@ Result<Rounding> rounding_into(Tensor output, TfLiteFusedActivation activation) 
   TWITE_TRY(output.expect_type(kQuantized, "the output"));
   TWITE_ASSIGN(const Quantization quantization, quantization_of(output, "the output"));
   TWITE_ASSIGN(const Clamp clamp, clamp_for(activation));
-  const Limits limits = limits_of(output.type());
+  const LevelRange limits = limits_of(output.type());
   return Rounding{.multiplier = 1 / quantization.scale,
                   .zero_point = quantization.zero_point,
                   .min = quantize_bound(clamp.min, quantization, limits),

@@ -49,6 +49,9 @@ struct Clamp {
   friend bool operator==(const Clamp&, const Clamp&) = default;
 };
 
+// As the file format spells it.
+const char* activation_name(TfLiteFusedActivation activation);
+
 // Fails for the activations that are no clamp.
 Result<Clamp> clamp_for(TfLiteFusedActivation activation);
 
@@ -56,6 +59,24 @@ Result<Clamp> clamp_for(TfLiteFusedActivation activation);
 const TfLiteAffineQuantization* affine_of(Tensor tensor);
 
 bool is_quantized(Tensor tensor);
+// Whether its scales lie in another tensor, as those of blocks do.
+bool has_scale_table(Tensor tensor);
+// Whether it has scales of any kind. A scale of 0 is none, and nor is one on a type that holds real
+// numbers itself.
+bool has_scale(Tensor tensor);
+// Whether it has a single scale for all of its elements.
+bool has_one_scale(Tensor tensor);
+// Whether that scale is 1, with zero point 0.
+bool has_unit_scale(Tensor tensor);
+// Whether both have one type, and a single scale and zero point in common.
+bool is_quantized_alike(Tensor a, Tensor b);
+
+// The range of an integer type, of at most 32 bits.
+struct LevelRange {
+  int64_t min;
+  int64_t max;
+};
+LevelRange limits_of(TfLiteType type);
 
 // The one scale and zero point of `tensor`, checked: the scale is positive and finite, and the zero
 // point is a value of the tensor's type.

@@ -80,9 +80,17 @@ constexpr const char* kIntroduction = R"(# Operators
 
 <!-- Generated. To update: cmake --build build --target update_operator_page -->
 
+**Versions** are those that LiteRT 2.4 knows. A node with a later one runs too, unless it uses a
+field or a type that twite does not know, which is refused by name.
+
 **Types** are those of the operator's main input. "All whole-byte" means bool and every integer,
-float and complex type of 8 bits or more. A tensor of int8, uint8 or int16 is quantized if it has a
-scale.
+float and complex type of 8 bits or more.
+
+An integer tensor that has scales, for itself, its channels or its blocks, stands for real numbers,
+and an operator means the same on those as on floats. The tensors of one node need not agree in
+type, scale or zero point. Where a kernel has no integer form for them, or for a fused `TANH` or
+`SIGN_BIT`, the node computes in float32 and is not tuned. Where an operator only moves levels, a
+tensor without a scale shares that of the others. Indices, sizes and axes are always plain numbers.
 
 **Tuned** marks the operators that the default CPU delegate can take over. The others, and nodes
 that the delegate declines, run on their plain kernels. `TWITE_LOG=info` says which and why.

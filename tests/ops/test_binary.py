@@ -12,7 +12,6 @@ from support import (
     levels_for,
     one_op,
     random_feed,
-    random_quantization,
     random_result,
     random_shape,
     random_values,
@@ -186,11 +185,16 @@ def test_comparisons_agree_with_numpy(rng, name):
 
 @pytest.mark.parametrize("kind", ["int8", "uint8"])
 @pytest.mark.parametrize("name", COMPARISONS)
-def test_comparing_every_pair_of_levels_agrees_with_litert(rng, name, kind):
+def test_every_pair_of_levels_compares_as_its_real_values_do(rng, name, kind):
     levels = np.arange(256).astype(kind)
-    for spans in [(8, 8), (2, 30), (0.3, 5)]:
-        a, b = (random_quantization(rng, kind, span) for span in spans)
-        assert_agrees(one_op(name, [feed(levels[:, None], **a), feed(levels, **b)], "bool"))
+    # Scales in whole steps, so that equal values abound, although float32 rounds them apart.
+    for steps, unit in [((3, 3), 255), ((2, 5), 255), ((7, 3), 9999), ((301, 300), 7000)]:
+        zero_points = random_values(rng, kind, (2,)).tolist()
+        tensors, exact = [], []
+        for values, step, zero in zip([levels[:, None], levels], steps, zero_points, strict=True):
+            tensors.append(feed(values, scale=step / unit, zero_point=zero))
+            exact.append((values.astype("int64") - zero) * step)
+        assert_close(run(one_op(name, tensors, "bool"))[0], COMPARISONS[name](*exact))
 
 
 @pytest.mark.parametrize("dtype", ["int8", "int16"])
@@ -223,7 +227,6 @@ FLOATS, INTS = np.ones((2, 3), "float32"), np.ones((2, 3), "int32")
         ("ADD", [FLOATS, FLOATS.T], "cannot be broadcast"),
         ("ADD", [FLOATS, INTS], "different types, float32 and int32"),
         ("ADD", [FLOATS], "at least 2 inputs"),
-        ("ADD", [feed(1, "int8", scale=0.5), feed(1, "int8")], "second input needs one positive"),
         ("FLOOR_DIV", [feed(1, "int8", scale=1), feed(1, "int16", scale=1)], "has type int16"),
         ("PRELU", [feed(1, "int8"), feed(1, "int8")], "must be quantized"),
         ("DIV", [INTS, [1, 0, 1]], "division by zero"),
@@ -245,12 +248,3 @@ def test_bad_nodes_are_refused(name, inputs, message):
 def test_infinities_pass_through():
     assert run(one_op("ADD", [[np.inf, -np.inf], 1.0], "float32"))[0].tolist() == [np.inf, -np.inf]
     assert run(one_op("FLOOR_DIV", [-1.0, 0.0], "float32"))[0] == -np.inf
-
-
-@pytest.mark.parametrize("name", ["ADD", "SUB", "MUL", "DIV"])
-@pytest.mark.parametrize("kind", ["float32", "int32", "quint8"])
-@pytest.mark.parametrize("activation", ["TANH", "SIGN_BIT"])
-def test_an_activation_that_is_no_clamp_is_passed_over(rng, name, kind, activation):
-    inputs = [random_feed(rng, kind, [20], 200, 255) for _ in range(2)]
-    model = one_op(name, inputs, random_result(rng, kind, 32), fused_activation_function=activation)
-    assert_agrees(model, **tolerance_for(kind))

@@ -150,7 +150,9 @@ def test_an_lstm_refuses_sparse_diagonals():
 def test_a_basic_lstm_refuses_sparse_vectors(position):
     inputs = [feed(np.ones((1, 1), "float32")), ones(1, 8), ones(32, 9), ones(32), ones(1, 8)]
     inputs[position] = mostly_absent(*inputs[position].shape)
-    model = one_op("LSTM", inputs, ["float32"] * 4, kernel_type="BASIC")
+    model = one_op(
+        "LSTM", inputs, ["float32"] * 4, kernel_type="BASIC", fused_activation_function="TANH"
+    )
     assert_refused(model, f"input {position} is sparse")
 
 

@@ -227,10 +227,3 @@ def test_bad_suppression_limits_are_refused(rng):
     for most, threshold, message in [(-1, 0.5, "max_output_size"), (1, 1.5, "iou_threshold")]:
         inputs = suppression_inputs(rng, np.int32(most), threshold)
         assert_refused(one_op("NON_MAX_SUPPRESSION_V4", inputs, ["int32", "int32"]), message)
-
-
-@pytest.mark.parametrize("name", ["AVERAGE_POOL_2D", "MAX_POOL_2D", "L2_POOL_2D"])
-def test_pools_pass_over_an_activation_that_is_no_clamp(rng, name):
-    options = {"stride_h": 1, "stride_w": 1, "filter_height": 2, "filter_width": 2}
-    x = random_values(rng, "float32", [1, 3, 3, 2])
-    assert_agrees(one_op(name, [x], "float32", fused_activation_function="TANH", **options))

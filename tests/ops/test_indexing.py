@@ -234,10 +234,12 @@ def test_agrees_with_litert(rng, name):
     cases.check_litert(rng, name)
 
 
-def test_unique_keeps_nan_apart_from_numbers():
-    values, places = run(one_op("UNIQUE", [[1.0, np.nan, 2.0]], ["float32", "int32"]))
-    assert_close(values, [1.0, np.nan, 2.0])
-    assert_close(places, [0, 1, 2])
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
+def test_to_unique_no_nan_equals_another(dtype):
+    x = feed([1, np.nan, np.inf, np.nan, np.inf], dtype)
+    values, places = run(one_op("UNIQUE", [x], [dtype, "int32"]))
+    assert_close(values, x.values[:4])
+    assert places.tolist() == [0, 1, 2, 3, 2]
 
 
 def test_one_hot_compares_all_64_bits():

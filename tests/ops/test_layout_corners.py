@@ -75,7 +75,11 @@ def test_concatenation_requantizes(rng, dtype):
 def test_background_of_a_quantized_tensor(rng, dtype, name, lists):
     fields = {"scale": 0.5, "zero_point": 17}
     x = feed(random_values(rng, dtype, (2, 3, 3, 2)), **fields)
-    assert_agrees(one_op(name, [x, *map(const, lists)], result(dtype, **fields)))
+    model = one_op(name, [x, *map(const, lists)], result(dtype, **fields))
+    if (name, dtype) == ("MATRIX_DIAG", "uint8"):  # LiteRT writes level 0.
+        assert_close(run(model)[0], np.where(np.eye(2), x.values[..., None], np.uint8(17)))
+    else:
+        assert_agrees(model)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "int16", "bool"])
@@ -186,7 +190,6 @@ BAD_NODES = [
     ("CONCATENATION", [X, X.T], {"axis": 0}, "cannot join"),
     ("CONCATENATION", [X, X[0]], {"axis": 1}, "cannot join"),
     ("CONCATENATION", [X, [[1, 2, 3]]], {"axis": 0}, "input 1 has type int32"),
-    ("CONCATENATION", [X, X], {"fused_activation_function": "RELU"}, "activation"),
     ("PACK", [X, X[:1]], {"values_count": 2}, "cannot join"),
     ("PACK", [X, X], {"values_count": 3}, "values_count is 3"),
     ("PAD", [X, [[0, -1], [0, 0]]], {}, "negative"),

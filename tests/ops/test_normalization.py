@@ -91,7 +91,6 @@ def test_empty_inputs_give_empty_outputs(shape):
         (one_op("SOFTMAX", [1.0], "float32"), "at least one axis"),
         (one_op("SOFTMAX", [feed([1], "int8")], "int8"), "input needs one positive"),
         (one_op("LOCAL_RESPONSE_NORMALIZATION", [[1.0]], "float32", radius=-1), "negative"),
-        (one_op("L2_NORMALIZATION", [[1.0]], "float32", fused_activation_function="RELU"), "fused"),
     ],
 )
 def test_bad_nodes_are_refused(model, message):

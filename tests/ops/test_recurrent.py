@@ -13,9 +13,11 @@ from support import (
     assert_refused,
     const,
     feed,
+    levels_for,
     one_op,
     oracle,
     random_values,
+    real_values,
     result,
     run,
     run_steps,
@@ -304,7 +306,8 @@ def test_integer_lstm(rng):
         lstm = Lstm.random(rng)
         lstm.peeps &= not lstm.projects  # LiteRT gets the two together wrong.
         tensors = lstm.integer_tensors(rng, 2.0 ** rng.integers(-15, -8), STATE["scale"])
-        y, more = result("int8", **STATE), {"intermediates": intermediates_8x8_16()}
+        # LiteRT clips a projection around level 0, and not around the zero point.
+        y, more = result("int8", **STATE), {"intermediates": intermediates_8x8_16(), "proj_clip": 0}
         for model in lstm_models(rng, lstm, tensors, integer_input, y, **more):
             check(rng, model, 1)
 
@@ -315,16 +318,16 @@ def dequantized(tensor):
     return const(tensor.values * tensor.scale, "float32")
 
 
-def assert_follows_float_lstm(rng, lstm, tensors, intermediates):
-    options = {"fused_activation_function": "TANH"}
-    x, y = integer_input(lstm.items, lstm.inputs), result("int8", **STATE)
+def assert_follows_float_lstm(rng, lstm, tensors, intermediates, output=STATE, **options):
+    options["fused_activation_function"] = "TANH"
+    x, y = integer_input(lstm.items, lstm.inputs), result("int8", **output)
     model = one_op("LSTM", [x, *tensors], y, intermediates=intermediates, **options)
     real = one_op("LSTM", [signal(rng, *x.shape), *map(dequantized, tensors)], "float32", **options)
     steps = fresh_steps(rng, model)
     real_steps = [[(x.astype("f4") - INPUT["zero_point"]) * INPUT["scale"]] for (x,) in steps]
     pairs = zip(run_steps(model, steps), run_steps(real, real_steps), strict=True)
     for (actual,), (expected,) in pairs:
-        assert_close(actual.astype("f4"), expected / STATE["scale"] + STATE["zero_point"], atol=2)
+        assert_close(actual.astype("f4"), expected / y.scale + y.zero_point, atol=2)
     return model
 
 
@@ -335,6 +338,68 @@ def test_integer_lstm_with_peepholes_and_projection_follows_the_float_one(rng):
         for peephole in filter(None, tensors[8:11]):
             peephole.scale *= 20
         assert_follows_float_lstm(rng, lstm, tensors, intermediates_8x8_16())
+
+
+@pytest.mark.parametrize("projects", [False, True])
+def test_the_state_and_the_output_of_an_integer_lstm_have_scales_of_their_own(rng, projects):
+    lstm = Lstm.random(rng, peeps=False, projects=projects, normalizes=False)
+    tensors = lstm.integer_tensors(rng, 2**-11, STATE["scale"])
+    tensors[17].scale, tensors[17].zero_point = 1 / 90, -30
+    output = {"scale": 1 / 70, "zero_point": 20}
+    assert_follows_float_lstm(rng, lstm, tensors, intermediates_8x8_16(), output, proj_clip=0.05)
+
+
+@pytest.mark.parametrize(
+    ("position", "change", "message"),
+    [
+        (13, {"scale": 0.5}, "input 13 has scale 0.5 and zero point 0, but needs"),
+        (19, {"zero_point": 4}, "input 19 has zero point 4, but needs 0"),
+        (10, {"zero_point": 4}, "input 10 has zero point 4, but needs 0"),
+        (0, {}, "has only the activation TANH, and not RELU"),
+    ],
+)
+def test_an_integer_lstm_refuses_what_its_fixed_point_form_lacks(rng, position, change, message):
+    lstm = Lstm.random(rng, peeps=True, projects=False, normalizes=False)
+    inputs = [integer_input(lstm.items, lstm.inputs), *lstm.integer_tensors(rng, 2**-11, 1)]
+    vars(inputs[position]).update(change)
+    options = {"fused_activation_function": "TANH" if change else "RELU"}
+    y = result("int8", **STATE)
+    model = one_op("LSTM", inputs, y, intermediates=intermediates_8x8_16(), **options)
+    assert_refused(model, message)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8"])
+def test_hybrid_layers_keep_the_zero_points_of_their_weights(rng, dtype):
+    def shifted(tensor):
+        if tensor is None or tensor.scale is None:
+            return tensor
+        zero_point = 40 if dtype == "int8" else 150
+        return const(
+            tensor.values + np.int16(zero_point), dtype, scale=tensor.scale, zero_point=zero_point
+        )
+
+    lstm = Lstm.random(rng, peeps=True, projects=True)
+    tensors = lstm.float_tensors(rng, "int8")
+    for tensor in tensors:
+        if tensor and tensor.scale is not None:
+            tensor.values //= 2
+    x, options = signal(rng, lstm.items, lstm.inputs), {"fused_activation_function": "TANH"}
+    steps = [[x]] * 3
+    expected = run_steps(one_op("LSTM", [x, *tensors], "float32", **options), steps)
+    actual = run_steps(one_op("LSTM", [x, *map(shifted, tensors)], "float32", **options), steps)
+    assert_close(actual[-1][0], expected[-1][0])
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_an_integer_svdf_applies_its_activation(rng, activation):
+    x = feed(random_values(rng, "int8", (3, 8)), **INPUT)
+    time = const(rng.integers(-512, 512, (6, 2)), "int16", scale=2**-9)
+    tensors = [weights(rng, "int8", 6, 8), time, None, variable("int16", [3, 12], scale=2**-12)]
+    options = {"rank": 1, "fused_activation_function": activation}
+    y = result("int8", scale=1 / 50, zero_point=9)
+    (actual,) = run(one_op("SVDF", [x, *tensors], y, **options))
+    real = one_op("SVDF", [real_values(x), *map(dequantized, tensors)], "float32", **options)
+    assert_close(actual, levels_for(run(real)[0], y), atol=1)
 
 
 def test_integer_lstm_with_8_bit_products(rng):
@@ -377,7 +442,9 @@ def test_svdf(rng, dtype):
         filters = units * rank
         options = {"rank": rank, "fused_activation_function": "RELU"}
         if dtype == "integer":
-            x, y, atol = integer_input(items, inputs), result("int8", **STATE), 0
+            # LiteRT leaves the activation to the output's range.
+            y = result("int8", scale=STATE["scale"], zero_point=-128)
+            x, atol = integer_input(items, inputs), 0
             features = weights(rng, "int8", filters, inputs)
             time = const(rng.integers(-512, 512, (filters, memory)), "int16", scale=2**-10)
             bias = const(rng.integers(-(2**20), 2**20, units), "int32", scale=2**-22)

@@ -23,6 +23,7 @@ from .values import (
     random_shape,
     random_values,
     real_values,
+    spread_scales,
 )
 
 __all__ = [
@@ -51,6 +52,7 @@ __all__ = [
     "run",
     "run_steps",
     "schema",
+    "spread_scales",
     "tolerance_for",
     "variable",
 ]

@@ -150,14 +150,14 @@ class _GraphWriter:
     def quantization(self, tensor):
         written = schema.QuantizationParametersT()
         written.quantizedDimension = tensor.axis
-        if tensor.block_size is None:
+        if tensor.block_size is None and tensor.block_shape is None:
             written.scale = np.atleast_1d(np.asarray(tensor.scale, np.float32))
             written.zeroPoint = np.zeros(written.scale.shape, np.int64) + tensor.zero_point
             return written
         written.detailsType = schema.QuantizationDetails.BlockwiseQuantization
         written.details = blocks = schema.BlockwiseQuantizationT()
         blocks.scales, blocks.zeroPoints = self.index_all([tensor.scale, tensor.zero_point])
-        blocks.blockSize = tensor.block_size
+        blocks.blockSize, blocks.blockShape = tensor.block_size or 0, tensor.block_shape
         return written
 
     def operator(self, op):

@@ -42,9 +42,14 @@ _TABLE_OF = {table.upper().removesuffix("OPTIONS"): table for table in FIELDS} |
 }
 
 
+def table_of(name):
+    """The options table of an operator, or None."""
+    return _TABLE_OF.get(name.replace("_", ""))
+
+
 def set_options(operator, name, options):
     """Gives an OperatorT the options table of operator `name`, from the schema's field names."""
-    table = _TABLE_OF[name.replace("_", "")]
+    table = table_of(name)
     values = getattr(schema, f"{table}T")()
     for field, value in options.items():
         if field not in FIELDS[table]:

@@ -19,8 +19,9 @@ class Tensor:
     scale: object = None
     zero_point: object = 0
     axis: int = 0
-    # With a block size, `scale` and (if any) `zero_point` are constant Tensors.
+    # With a block size or shape, `scale` and (if any) `zero_point` are constant Tensors.
     block_size: int | None = None
+    block_shape: list | None = None
     sparsity: object = None  # A schema.SparsityParametersT.
     signature: tuple | None = None
     name: str | None = None

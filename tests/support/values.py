@@ -75,3 +75,21 @@ def levels_for(real, tensor):
     scaled = np.rint(np.asarray(real, "float32") * (np.float32(1) / np.float32(tensor.scale)))
     levels = np.where(np.isnan(scaled), limits.min, scaled + tensor.zero_point)
     return np.asarray(np.clip(levels, limits.min, limits.max)).astype(tensor.dtype)
+
+
+def spread_scales(tensor, shape):
+    """The scale and the zero point of a Tensor, as arrays that broadcast to `shape`."""
+
+    def spread(entries):
+        if tensor.block_shape is None:
+            return np.reshape(
+                entries, (-1, *[1] * (len(shape) - tensor.axis - 1)) if np.ndim(entries) else ()
+            )
+        table = entries.values
+        blocks = (
+            np.arange(size) // block % count
+            for size, block, count in zip(shape, tensor.block_shape, table.shape, strict=True)
+        )
+        return table[np.ix_(*blocks)]
+
+    return spread(tensor.scale).astype("float32"), spread(tensor.zero_point)

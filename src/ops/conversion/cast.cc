@@ -1,5 +1,6 @@
 #include "ops/conversion/convert.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -23,8 +24,10 @@ class Cast final : public Kernel {
 }  // namespace
 
 extern const Operator kCast = {
-    .create = make<Cast>,
+    .create = real_valued<kNeedsNumbers<0>, Cast>,
     .types = kNumberTypes,
-    .note = "To any of the same types. A float is truncated and saturates; an integer wraps."};
+    .note =
+        "To any of the same types. A float is truncated and saturates; an integer wraps. "
+        "A tensor with a scale counts as the real numbers that it stands for."};
 
 }  // namespace twite::ops

@@ -13,7 +13,7 @@ namespace twite::ops {
 // The types of a function of real numbers that computes in float32. Its integers are quantized.
 inline constexpr TypeSet kRealTypes = kNarrowFloatTypes | kQuantized;
 
-// Whether the tensor's integers stand for real numbers. Wider ones ignore their quantization.
+// Whether the tensor's integers stand for real numbers. Wider ones with a scale reach no kernel.
 bool holds_levels(Tensor tensor);
 
 // The int8 or uint8 value that has the bits of `byte`.

@@ -2,9 +2,10 @@
 
 #include <cmath>
 
-#include "ops/conversion/codec.h"
 #include "ops/conversion/dequantize.h"
+#include "ops/conversion/quantizer.h"
 #include "ops/elementwise/unary.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -19,65 +20,57 @@ class Quantize final : public Unary {
     TWITE_TRY(output.expect_type(kLevelTypes, "the output"));
     TWITE_TRY(node.set_output(0, output.type(), input.shape()));
     TWITE_ASSIGN(reader_, Dequantizer::of(node, input, "the input"));
-    TWITE_ASSIGN(layout_, ChannelLayout::of(output, "the output"));
-    if (output.type() == kTfLiteInt32) {
-      TWITE_TRY(quantization_of(output, "the output").status());
-      TWITE_ASSIGN(from_, quantization_of(input, "the input of an int32 result"));
+    TWITE_ASSIGN(writer_, Quantizer::of(node, output, "the output"));
+    widens_ = output.type() == kTfLiteInt32 && has_scale(input) && has_one_scale(input) &&
+              has_one_scale(output);
+    if (widens_) {
+      TWITE_ASSIGN(from_, quantization_of(input, "the input"));
+      TWITE_ASSIGN(to_, quantization_of(output, "the output"));
     }
-    min_ = static_cast<int32_t>(saturate(-INFINITY, output.type()));
-    max_ = static_cast<int32_t>(saturate(INFINITY, output.type()));
-    const auto has_one_scale = [](Tensor t) {
-      return kQuantized8.contains(t.type()) && t.raw().params.scale != 0;
+    const auto suits_table = [](Tensor t) {
+      return kQuantized8.contains(t.type()) && has_one_scale(t);
     };
-    if (!has_one_scale(input) || !has_one_scale(output)) return {};
+    if (!suits_table(input) || !suits_table(output)) return {};
     return build_table(node, [](double value) { return value; });
   }
 
   Status eval(const Node& node) override {
     if (has_table()) return look_up(node);
-    const bool is_wide = node.output().type() == kTfLiteInt32;
+
     for_chunks(node.output().size(), [&](int64_t first, int64_t length) {
-      is_wide ? widen_chunk(node, first, length) : round_chunk(node, first, length);
+      widens_ ? widen_chunk(node, first, length) : round_chunk(node, first, length);
     });
     return {};
   }
 
  private:
   void round_chunk(const Node& node, int64_t first, int64_t length) const {
-    const TfLiteType type = node.output().type();
     Chunk values;
-    Chunk unpacked;
     reader_.read(node, node.input(0), first, length, values.data<float>());
-    std::byte* stored = element_at(node.output().bytes(), type, first);
-    std::byte* levels = kPackedTypes.contains(type) ? unpacked.data<std::byte>() : stored;
-    const size_t width = std::max<size_t>(type_bytes(type), 1);
-    layout_.for_runs(first, length, [&](Quantization channel, int64_t offset, int64_t count) {
-      round_all({1 / channel.scale, channel.zero_point, min_, max_}, values.data<float>() + offset,
-                count, width, levels + offset * width);
-    });
-    if (levels != stored) convert(kTfLiteInt8, levels, type, stored, length);
+    writer_.write(node, values.data<float>(), first, length, node.output());
   }
 
   // In double, because float32 has too few digits for int32 levels.
   void widen_chunk(const Node& node, int64_t first, int64_t length) const {
     const Tensor input = node.input(0);
-    const Quantization to = layout_.channels.front();
+
     Chunk chunk;
     auto* levels = chunk.data<double>();
     convert(input.type(), element_at(input.bytes(), input.type(), first), kTfLiteFloat64, levels,
             length);
     for (int64_t i = 0; i < length; ++i) {
       levels[i] =
-          std::rint((levels[i] - from_.zero_point) * from_.scale / to.scale) + to.zero_point;
+          std::rint((levels[i] - from_.zero_point) * from_.scale / to_.scale) + to_.zero_point;
     }
     convert(kTfLiteFloat64, levels, kTfLiteInt32, node.output().data<int32_t>() + first, length);
   }
 
   Dequantizer reader_;
-  ChannelLayout layout_;
+  Quantizer writer_;
+  // From one scale to another in int32.
+  bool widens_ = false;
   Quantization from_;
-  int32_t min_ = 0;
-  int32_t max_ = 0;
+  Quantization to_;
 };
 
 class Dequantize final : public Kernel {
@@ -137,11 +130,11 @@ extern const Operator kQuantize = {
     .create = make<Quantize>,
     .types = kRealValuedTypes,
     .note =
-        "To int2, int4, uint4, int8, uint8, int16 or uint16, per tensor or per channel; to "
-        "int32 from a quantized type."};
+        "To int2, int4, uint4, int8, uint8, int16, uint16 or int32, per tensor, channel or block."};
 extern const Operator kDequantize = {.create = make<Dequantize>,
                                      .types = kRealValuedTypes,
                                      .note = "Per tensor, per channel or blockwise."};
-extern const Operator kFakeQuant = {.create = make<FakeQuant>, .types = kFloat32};
+extern const Operator kFakeQuant = {.create = real_valued<kNeedsNumbers<0>, FakeQuant>,
+                                    .types = kFloat32};
 
 }  // namespace twite::ops

@@ -6,6 +6,7 @@
 #include "ops/elementwise/binary.h"
 #include "ops/elementwise/functions.h"
 #include "ops/elementwise/fused.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -92,18 +93,18 @@ struct ShiftLeft {
   }
 };
 
-// When an operator computes with the real values of quantized tensors.
-enum class Levels : uint8_t { kNever, kIfAnyIsQuantized, kIfAllAreQuantized };
+// When the kernel computes with the real values of quantized tensors.
+enum class Levels : uint8_t {
+  kNever,  // It leaves that to its guard.
+  kIfAnyIsQuantized,
+  kIfAllAreQuantized,  // Otherwise they share a scale, and it picks among their levels.
+  kMeaningless,        // It works on bits.
+};
 
 // What the second input must be, if it is an integer.
 enum class Domain : uint8_t { kAny, kDivisor, kExponent };
 
 using ActivationReader = TfLiteFusedActivation (*)(const Node&);
-
-template <class Params>
-TfLiteFusedActivation activation_in(const Node& node) {
-  return clamp_or_none(node.params<Params>().activation);
-}
 
 class Arithmetic final : public Binary {
  public:
@@ -112,6 +113,8 @@ class Arithmetic final : public Binary {
       : Binary(loops), levels_(levels), domain_(domain), activation_(activation) {}
 
   Status prepare(const Node& node) override {
+    TWITE_REQUIRE(levels_ != Levels::kMeaningless || are_plain_integers(node),
+                  "it works on bits, which have no meaning in a tensor with a quantization scale");
     const bool levels = uses_levels(node);
     // Quantized types may be mixed: an int16 PRELU has int8 slopes, and MUL may narrow its result.
     type_ = (levels && holds_levels(node.output()) ? node.output() : node.input(0)).type();
@@ -130,6 +133,11 @@ class Arithmetic final : public Binary {
   }
 
  private:
+  static bool are_plain_integers(const Node& node) {
+    const auto is_plain = [](Tensor t) { return !has_scale(t) || has_unit_scale(t); };
+    return is_plain(node.input(0)) && is_plain(node.input(1)) && is_plain(node.output());
+  }
+
   bool uses_levels(const Node& node) const {
     const int count = int{holds_levels(node.input(0))} + int{holds_levels(node.input(1))} +
                       int{holds_levels(node.output())};
@@ -202,11 +210,44 @@ class AddN final : public Kernel {
   }
 };
 
-template <const BinaryLoops& Loops, auto... Options>
-constexpr Operator arithmetic(TypeSet types, const char* note = "") {
-  return {
-      .create = make<Arithmetic, &Loops, Options...>, .inputs = 2, .types = types, .note = note};
+bool picks_or_rescales(const Node& node, const ValueRule& rule) {
+  return shares_one_scale(node, rule) ||
+         (has_scale(node.output()) && has_scale_per_tensor(node, rule));
 }
+
+bool refuses_scales(const Node& /*node*/, const ValueRule& /*rule*/) { return true; }
+
+constexpr auto test_for(Levels levels) {
+  if (levels == Levels::kIfAnyIsQuantized) return &has_scale_per_tensor;
+  if (levels == Levels::kIfAllAreQuantized) return &picks_or_rescales;
+  return levels == Levels::kNever ? &has_no_scales : &refuses_scales;
+}
+
+template <Levels When, ActivationReader Curve = nullptr>
+constexpr ValueRule kCombines = {
+    .is_native = test_for(When), .inputs = {0, 1}, .activation = Curve, .takes_integers = true};
+
+template <const BinaryLoops& Loops, Levels When, Domain Second = Domain::kAny>
+constexpr Operator arithmetic(TypeSet types, const char* note = "") {
+  return {.create = real_valued<kCombines<When>, Arithmetic, &Loops, When, Second>,
+          .inputs = 2,
+          .types = types,
+          .note = note};
+}
+
+// For the operators whose options, `Params`, have a fused activation.
+template <const BinaryLoops& Loops, class Params, Domain Second = Domain::kAny>
+constexpr Operator activated(TypeSet types, const char* note = "") {
+  constexpr Levels kWhen = Levels::kIfAnyIsQuantized;
+  return {.create = real_valued<kCombines<kWhen, curve_in<Params>>, Arithmetic, &Loops, kWhen,
+                                Second, clamp_in<Params>>,
+          .inputs = 2,
+          .types = types,
+          .note = note};
+}
+
+constexpr ValueRule kAddsNumbers = {
+    .is_native = has_no_scales, .inputs = Positions::all(), .takes_integers = true};
 
 constexpr auto& kAdds = kLoops<Add, float, double, int32_t, int64_t>;
 constexpr auto& kSubtracts = kLoops<Subtract, float, int32_t, int64_t>;
@@ -222,16 +263,13 @@ constexpr const char* kIntegerDivision = "Integer division by zero is an error."
 
 }  // namespace
 
-extern const Operator kAdd =
-    arithmetic<kAdds, kQuantizable, Domain::kAny, activation_in<TfLiteAddParams>>(kNumbers);
-extern const Operator kSub =
-    arithmetic<kSubtracts, kQuantizable, Domain::kAny, activation_in<TfLiteSubParams>>(kNumbers);
+extern const Operator kAdd = activated<kAdds, TfLiteAddParams>(kNumbers);
+extern const Operator kSub = activated<kSubtracts, TfLiteSubParams>(kNumbers);
 extern const Operator kMul =
-    arithmetic<kMultiplies, kQuantizable, Domain::kAny, activation_in<TfLiteMulParams>>(
-        kNumbers | TypeSet{kTfLiteComplex64});
+    activated<kMultiplies, TfLiteMulParams>(kNumbers | TypeSet{kTfLiteComplex64});
 extern const Operator kDiv =
-    arithmetic<kLoops<Divide, float, int64_t>, kQuantizable, Domain::kDivisor,
-               activation_in<TfLiteDivParams>>(kNumbers, kIntegerDivision);
+    activated<kLoops<Divide, float, int64_t>, TfLiteDivParams, Domain::kDivisor>(kNumbers,
+                                                                                 kIntegerDivision);
 extern const Operator kPow =
     arithmetic<kLoops<Power, float, int64_t>, Levels::kNever, Domain::kExponent>(
         kNarrowFloatTypes | kIndexTypes, "A negative integer exponent is an error.");
@@ -248,15 +286,15 @@ extern const Operator kFloorMod =
 extern const Operator kAtan2 =
     arithmetic<kLoops<Atan2, float, double>, Levels::kNever>(kFloatTypes);
 extern const Operator kPrelu = arithmetic<kLoops<Prelu, float>, kQuantizable>(kRealTypes);
-extern const Operator kAddN = {.create = make<AddN>,
+extern const Operator kAddN = {.create = real_valued<kAddsNumbers, AddN>,
                                .inputs = {2, Arity::kAny},
                                .types = kFloat32 | kIndexTypes | TypeSet{kTfLiteFloat64}};
 
 extern const Operator kBitwiseXor =
-    arithmetic<kLoops<std::bit_xor<>, int64_t>, Levels::kNever>(kIntegerTypes);
+    arithmetic<kLoops<std::bit_xor<>, int64_t>, Levels::kMeaningless>(kIntegerTypes);
 extern const Operator kRightShift =
-    arithmetic<kLoops<ShiftRight, int64_t, uint8_t, uint16_t, uint32_t, uint64_t>, Levels::kNever>(
-        kIntegerTypes);
+    arithmetic<kLoops<ShiftRight, int64_t, uint8_t, uint16_t, uint32_t, uint64_t>,
+               Levels::kMeaningless>(kIntegerTypes);
 extern const Operator kLogicalAnd = arithmetic<kAnds, Levels::kNever>(kBool);
 extern const Operator kLogicalOr = arithmetic<kMaxima, Levels::kNever>(kBool);
 
@@ -264,8 +302,9 @@ extern const Operator kStablehloAdd = arithmetic<kAdds, Levels::kNever>(kOrdered
 extern const Operator kStablehloMultiply = arithmetic<kMultiplies, Levels::kNever>(kOrdered);
 extern const Operator kStablehloMaximum = arithmetic<kMaxima, Levels::kNever>(kOrdered);
 extern const Operator kStablehloMinimum = arithmetic<kMinima, Levels::kNever>(kOrdered);
-extern const Operator kStablehloAnd = arithmetic<kAnds, Levels::kNever>(kIntegerTypes | kBool);
+extern const Operator kStablehloAnd =
+    arithmetic<kAnds, Levels::kMeaningless>(kIntegerTypes | kBool);
 extern const Operator kStablehloShiftLeft =
-    arithmetic<kLoops<ShiftLeft, int64_t>, Levels::kNever>(kIntegerTypes);
+    arithmetic<kLoops<ShiftLeft, int64_t>, Levels::kMeaningless>(kIntegerTypes);
 
 }  // namespace twite::ops

@@ -2,6 +2,7 @@
 
 #include "ops/dispatch.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -33,9 +34,11 @@ class Bucketize final : public Kernel {
   }
 };
 
+constexpr ValueRule kSortsIntoBuckets = {.is_native = has_no_scales, .outputs = 0};
+
 }  // namespace
 
-extern const Operator kBucketize = {.create = make<Bucketize>,
+extern const Operator kBucketize = {.create = real_valued<kSortsIntoBuckets, Bucketize>,
                                     .types = kFloat32 | kIndexTypes | TypeSet{kTfLiteFloat64}};
 
 }  // namespace twite::ops

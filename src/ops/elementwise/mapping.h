@@ -6,6 +6,7 @@
 #include "ops/dispatch.h"
 #include "ops/elementwise/map.h"
 #include "ops/elementwise/unary.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 
@@ -48,7 +49,7 @@ class MappingOf final : public Mapping {
 
 template <class Function, class... Ts>
 constexpr Operator mapping(TypeSet types) {
-  return {.create = make<MappingOf<Function, Ts...>>, .types = types};
+  return {.create = real_valued<kReadsScales, MappingOf<Function, Ts...>>, .types = types};
 }
 
 }  // namespace twite::ops

@@ -3,6 +3,7 @@
 #include "ops/dispatch.h"
 #include "ops/elementwise/broadcast.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -53,12 +54,14 @@ class Select final : public Kernel {
 
 }  // namespace
 
-extern const Operator kSelect = {.create = make<Select, true>,
+extern const Operator kSelect = {.create = real_valued<kMovesLevels<1, 2>, Select, true>,
                                  .inputs = 3,
                                  .types = kWholeByteTypes,
                                  .typed_input = 1,
                                  .note = "A condition of rank 1 chooses along the first axis."};
-extern const Operator kSelectV2 = {
-    .create = make<Select, false>, .inputs = 3, .types = kWholeByteTypes, .typed_input = 1};
+extern const Operator kSelectV2 = {.create = real_valued<kMovesLevels<1, 2>, Select, false>,
+                                   .inputs = 3,
+                                   .types = kWholeByteTypes,
+                                   .typed_input = 1};
 
 }  // namespace twite::ops

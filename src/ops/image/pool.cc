@@ -12,6 +12,7 @@
 #include "ops/elementwise/fused.h"
 #include "ops/image/kernels.h"
 #include "ops/quantization.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -204,15 +205,26 @@ class MaxPoolingWithArgmax : public Pool {
   }
 };
 
+constexpr ValueRule kAverages = {.is_native = has_one_type_and_scale_per_tensor,
+                                 .activation = curve_in<TfLitePoolParams>,
+                                 .takes_integers = true};
+constexpr ValueRule kPicksMaxima = {.is_native = shares_one_scale,
+                                    .activation = curve_in<TfLitePoolParams>};
+constexpr ValueRule kPicksMaximaAndTaps = {
+    .is_native = has_no_scales,
+    .activation = [](const Node& node) { return curve_or_none(raw_pool_activation(node)); }};
+
 }  // namespace
 
-extern const Operator kAveragePool2d = {.create = make<AveragePool>,
+extern const Operator kAveragePool2d = {.create = real_valued<kAverages, AveragePool>,
                                         .types = kFloat32 | kQuantized};
-extern const Operator kMaxPool2d = {.create = make<MaxPool>, .types = kFloat32 | kQuantized};
-extern const Operator kL2Pool2d = {.create = make<L2Pool>, .types = kFloat32};
-extern const Operator kMaxPoolingWithArgmax2d = {.create = make<MaxPoolingWithArgmax>,
-                                                 .outputs = 2,
-                                                 .types = kFloat32,
-                                                 .note = "From MediaPipe."};
+extern const Operator kMaxPool2d = {.create = real_valued<kPicksMaxima, MaxPool>,
+                                    .types = kFloat32 | kQuantized};
+extern const Operator kL2Pool2d = {.create = real_valued<kAverages, L2Pool>, .types = kFloat32};
+extern const Operator kMaxPoolingWithArgmax2d = {
+    .create = real_valued<kPicksMaximaAndTaps, MaxPoolingWithArgmax>,
+    .outputs = 2,
+    .types = kFloat32,
+    .note = "From MediaPipe."};
 
 }  // namespace twite::ops

@@ -12,6 +12,7 @@
 #include "ops/elementwise/functions.h"
 #include "ops/linear/scratch.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 #include "tensorflow/lite/builtin_ops.h"
 
 namespace twite::ops {
@@ -227,10 +228,12 @@ class StablehloReduceWindow : public WindowReduction {
 
 }  // namespace
 
-extern const Operator kReduceWindow = {
-    .create = make<ReduceWindow>, .inputs = 5, .types = kTypes, .shape_inputs = {2, 3, 4}};
+extern const Operator kReduceWindow = {.create = real_valued<kNeedsNumbers<0, 1>, ReduceWindow>,
+                                       .inputs = 5,
+                                       .types = kTypes,
+                                       .shape_inputs = {2, 3, 4}};
 extern const Operator kStablehloReduceWindow = {
-    .create = make<StablehloReduceWindow>,
+    .create = real_valued<kNeedsNumbers<0, 1>, StablehloReduceWindow>,
     .inputs = 2,
     .types = kTypes,
     .note = "The body is one sum, product, minimum, maximum, logical and, or logical or."};

@@ -8,6 +8,7 @@
 #include "ops/dispatch.h"
 #include "ops/image/kernels.h"
 #include "ops/quantization.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -51,7 +52,7 @@ class Resize : public ResizeKernel {
   BoundedVector<Sample> samples_;
 };
 
-// Quantized tensors are interpolated as they are stored.
+// Tensors that share a scale are interpolated as they are stored.
 class ResizeBilinear : public Resize<TfLiteResizeBilinearParams> {
  public:
   Status eval(const Node& node) override {
@@ -139,13 +140,14 @@ Sample Sampling::at(int position) const {
   return {low, high, low == high ? 0 : source - static_cast<float>(low)};
 }
 
-extern const Operator kResizeBilinear = {.create = make<ResizeBilinear>,
+extern const Operator kResizeBilinear = {.create = real_valued<kMovesLevels<0>, ResizeBilinear>,
                                          .inputs = 2,
                                          .types = kFloat32 | kQuantized,
                                          .shape_inputs = {1}};
-extern const Operator kResizeNearestNeighbor = {.create = make<ResizeNearestNeighbor>,
-                                                .inputs = 2,
-                                                .types = kWholeByteTypes,
-                                                .shape_inputs = {1}};
+extern const Operator kResizeNearestNeighbor = {
+    .create = real_valued<kMovesLevels<0>, ResizeNearestNeighbor>,
+    .inputs = 2,
+    .types = kWholeByteTypes,
+    .shape_inputs = {1}};
 
 }  // namespace twite::ops

@@ -4,6 +4,7 @@
 
 #include "ops/custom_options.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 #include "ops/window.h"
 
 namespace twite::ops {
@@ -81,10 +82,12 @@ class MaxUnpooling : public Kernel {
   TfLitePoolParams params_{};
 };
 
+constexpr ValueRule kUnpools = {.is_native = has_no_scales, .activation = raw_pool_activation};
+
 }  // namespace
 
 extern const Operator kMaxUnpooling2d = {
-    .create = make<MaxUnpooling>,
+    .create = real_valued<kUnpools, MaxUnpooling>,
     .inputs = 2,
     .types = kFloat32,
     .note = "From MediaPipe. Float32 indices count within a window, int32 ones within an image."};

@@ -6,6 +6,7 @@
 #include "ops/dispatch.h"
 #include "ops/indexing/locator.h"
 #include "ops/layout/copy_kernel.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -95,7 +96,7 @@ class GatherNd final : public Gathering {
 };
 
 template <class K>
-constexpr Operator kGathering = {.create = make<K>,
+constexpr Operator kGathering = {.create = real_valued<kMovesLevels<0>, K>,
                                  .inputs = 2,
                                  .types = kCellTypes,
                                  .note = "Indices are int16, int32 or int64, and never negative."};

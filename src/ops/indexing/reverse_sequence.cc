@@ -1,6 +1,7 @@
 #include "ops/layout/checks.h"
 #include "ops/layout/strided_copy.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -51,6 +52,6 @@ class ReverseSequence final : public Kernel {
 }  // namespace
 
 extern const Operator kReverseSequence = {
-    .create = make<ReverseSequence>, .inputs = 2, .types = kWholeByteTypes};
+    .create = real_valued<kMovesLevels<0>, ReverseSequence>, .inputs = 2, .types = kWholeByteTypes};
 
 }  // namespace twite::ops

@@ -7,6 +7,7 @@
 #include "ops/indexing/locator.h"
 #include "ops/layout/checks.h"
 #include "ops/layout/copy_kernel.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -155,26 +156,26 @@ class DynamicUpdateSlice final : public Kernel {
 
 }  // namespace
 
-extern const Operator kScatterNd = {.create = make<ScatterNd>,
+extern const Operator kScatterNd = {.create = real_valued<kNeedsNumbers<1>, ScatterNd>,
                                     .inputs = 3,
                                     .types = kCombinableTypes,
                                     .typed_input = 1,
                                     .shape_inputs = {2},
                                     .note = "Updates with equal indices add up."};
-extern const Operator kSparseToDense = {.create = make<SparseToDense>,
+extern const Operator kSparseToDense = {.create = real_valued<kMovesLevels<2, 3>, SparseToDense>,
                                         .inputs = 4,
                                         .types = kWholeByteTypes,
                                         .typed_input = 2,
                                         .shape_inputs = {1},
                                         .note = "Indices need not be sorted; the last one wins."};
-extern const Operator kOneHot = {.create = make<OneHot>,
+extern const Operator kOneHot = {.create = real_valued<kMovesLevels<2, 3>, OneHot>,
                                  .inputs = 4,
                                  .types = kWholeByteTypes,
                                  .typed_input = 2,
                                  .shape_inputs = {1},
                                  .note = "An index out of range turns nothing on."};
 extern const Operator kDynamicUpdateSlice = {
-    .create = make<DynamicUpdateSlice>,
+    .create = real_valued<kMovesLevels<0, 1>, DynamicUpdateSlice>,
     .inputs = 3,
     .types = kCellTypes,
     .note = "The start is clamped so that the update fits."};

@@ -1,14 +1,17 @@
 // Operators that report where certain values are.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <map>
 #include <vector>
 
 #include "base/memory_budget.h"
+#include "ops/conversion/convert.h"
 #include "ops/dispatch.h"
 #include "ops/layout/cells.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -42,6 +45,14 @@ class Keys {
   size_t width_;
   uint64_t negative_zero_ = 0;
 };
+
+bool is_nan(Tensor tensor, int64_t index) {
+  if (!kFloatTypes.contains(tensor.type())) return false;
+  double value = 0;
+  convert(tensor.type(), element_at(tensor.bytes(), tensor.type(), index), kTfLiteFloat64, &value,
+          1);
+  return std::isnan(value);
+}
 
 class Where final : public Kernel {
   Status prepare(const Node& node) override {
@@ -82,12 +93,13 @@ class Unique final : public Kernel {
     constexpr size_t kBytesPerEntry = 64;
     std::vector<int> firsts;
     for (int i = 0; i < input.dim(0); ++i) {
-      const auto [entry, is_new] = seen.try_emplace(keys[i], static_cast<int>(firsts.size()));
-      if (is_new) {
+      const auto next = static_cast<int>(firsts.size());
+      const int index = is_nan(input, i) ? next : seen.try_emplace(keys[i], next).first->second;
+      if (index == next) {
         require_possible(seen.size() * kBytesPerEntry);
         firsts.push_back(i);
       }
-      const int index = entry->second;
+
       for_type<int32_t, int64_t>(indices.type(), [&]<class T>() { indices.data<T>()[i] = index; });
     }
     TWITE_TRY(node.set_output(0, input.type(), {std::ssize(firsts)}));
@@ -99,13 +111,18 @@ class Unique final : public Kernel {
   }
 };
 
+constexpr ValueRule kFindsNonZeros = {
+    .is_native = has_no_scales, .outputs = 0, .sizes_by_values = true};
+
 }  // namespace
 
-extern const Operator kWhere = {.create = make<Where>, .types = kSearchable, .shape_inputs = {0}};
-extern const Operator kUnique = {.create = make<Unique>,
-                                 .outputs = 2,
-                                 .types = kSearchable,
-                                 .behaviour = Behaviour::kSizedByEval,
-                                 .note = "Values keep the order of their first appearance."};
+extern const Operator kWhere = {
+    .create = real_valued<kFindsNonZeros, Where>, .types = kSearchable, .shape_inputs = {0}};
+extern const Operator kUnique = {
+    .create = real_valued<kMovesLevels<0>, Unique>,
+    .outputs = 2,
+    .types = kSearchable,
+    .behaviour = Behaviour::kSizedByEval,
+    .note = "Values keep the order of their first appearance. No NaN equals another."};
 
 }  // namespace twite::ops

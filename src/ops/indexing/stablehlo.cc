@@ -7,6 +7,7 @@
 #include "ops/indexing/combine.h"
 #include "ops/indexing/windows.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 #include "tensorflow/lite/builtin_ops.h"
 
 namespace twite::ops {
@@ -135,12 +136,12 @@ class StablehloScatter final : public Kernel {
 
 }  // namespace
 
-extern const Operator kStablehloGather = {.create = make<StablehloGather>,
+extern const Operator kStablehloGather = {.create = real_valued<kMovesLevels<0>, StablehloGather>,
                                           .inputs = 2,
                                           .types = kWholeByteTypes,
                                           .note = "Starts are clamped so that each slice fits."};
 extern const Operator kStablehloScatter = {
-    .create = make<StablehloScatter>,
+    .create = real_valued<kNeedsNumbers<0, 2>, StablehloScatter>,
     .inputs = 3,
     .types = kCombinableTypes,
     .note =

@@ -1,6 +1,8 @@
 #include "ops/layout/concatenation.h"
 
 #include "ops/dispatch.h"
+#include "ops/elementwise/fused.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 
@@ -79,7 +81,7 @@ namespace {
 class Concatenate final : public Concatenation {
   Status plan(const Node& node) override {
     const auto& params = node.params<TfLiteConcatenationParams>();
-    TWITE_REQUIRE(params.activation == kTfLiteActNone, "a fused activation is not supported here");
+
     return join(node, params.axis, node.input(0).rank() == 0);
   }
 };
@@ -94,15 +96,23 @@ class Pack final : public Concatenation {
   }
 };
 
-template <class K>
-constexpr Operator kJoining = {.create = make<K>,
-                               .inputs = {1, Arity::kAny},
-                               .types = kCellTypes,
-                               .note = "Inputs are requantized to the output's scale."};
+bool joins_levels(const Node& node, const ValueRule& rule) {
+  return shares_one_scale(node, rule) ||
+         (has_scale(node.output()) && has_one_type_and_scale_per_tensor(node, rule));
+}
+
+constexpr ValueRule kPacks = {.is_native = joins_levels, .inputs = Positions::all()};
+constexpr ValueRule kConcatenates = {.is_native = joins_levels,
+                                     .inputs = Positions::all(),
+                                     .activation = activation_in<TfLiteConcatenationParams>};
+
+template <const ValueRule& Rule, class K>
+constexpr Operator kJoining = {
+    .create = real_valued<Rule, K>, .inputs = {1, Arity::kAny}, .types = kCellTypes};
 
 }  // namespace
 
-extern const Operator kConcatenation = kJoining<Concatenate>;
-extern const Operator kPack = kJoining<Pack>;
+extern const Operator kConcatenation = kJoining<kConcatenates, Concatenate>;
+extern const Operator kPack = kJoining<kPacks, Pack>;
 
 }  // namespace twite::ops

@@ -20,8 +20,9 @@ Status CopyKernel::prepare(const Node& node) {
 Status CopyKernel::add_output(const Node& node, TfLiteType type, const Shape& shape) {
   cell_bytes_ = cell_bytes(type);
   zero_ = {};
-  if ((kQuantized | kPackedTypes).contains(type)) {
-    std::memcpy(zero_.data(), &node.output(outputs_).raw().params.zero_point, cell_bytes_);
+  if ((kIntegerTypes | kPackedTypes).contains(type)) {
+    const int64_t zero_point = node.output(outputs_).raw().params.zero_point;
+    std::memcpy(zero_.data(), &zero_point, cell_bytes_);
   }
   return set_moved_output(node, outputs_++, type, shape);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/layout/copy_kernel.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -25,7 +26,8 @@ class MatrixDiag final : public CopyKernel {
     Shape shape = input;
     shape.push_back(input.back());
     TWITE_TRY(add_output(node, node.input(0).type(), shape));
-    ignore_zero_point();  // As LiteRT does.
+    // The form that TensorFlow's converter writes keeps the result that LiteRT gives for it.
+    if (node.output().type() == kTfLiteInt8 && has_scale(node.output())) ignore_zero_point();
     add_fill(kZero, View::dense(shape));
     add_copy(0, View::dense(input), diagonals_of(shape));
     return {};
@@ -51,10 +53,12 @@ class MatrixSetDiag final : public CopyKernel {
 }  // namespace
 
 extern const Operator kMatrixDiag = {
-    .create = make<MatrixDiag>,
+    .create = real_valued<kMovesLevels<0>, MatrixDiag>,
     .types = kCellTypes,
-    .note = "Off the diagonal, a quantized output holds the integer 0 and not its zero point."};
+    .note =
+        "If the input and the output are int8 with the same quantization, level 0 lies off the "
+        "diagonal, as in LiteRT, and not the zero point."};
 extern const Operator kMatrixSetDiag = {
-    .create = make<MatrixSetDiag>, .inputs = 2, .types = kCellTypes};
+    .create = real_valued<kMovesLevels<0, 1>, MatrixSetDiag>, .inputs = 2, .types = kCellTypes};
 
 }  // namespace twite::ops

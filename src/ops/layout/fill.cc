@@ -3,9 +3,11 @@
 #include <cmath>
 #include <limits>
 
+#include "ops/conversion/quantizer.h"
 #include "ops/dispatch.h"
 #include "ops/layout/checks.h"
 #include "ops/layout/copy_kernel.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -24,10 +26,25 @@ class Fill final : public CopyKernel {
 class ZerosLike final : public CopyKernel {
   Status plan(const Node& node) override {
     const Shape shape = node.input(0).shape();
-    TWITE_TRY(add_output(node, node.input(0).type(), shape));
+    const Tensor output = node.output();
+    TWITE_TRY(add_output(node, (has_scale(output) ? output : node.input(0)).type(), shape));
     add_fill(kZero, View::dense(shape));
+    writer_.reset();
+    if (!has_scale(output) || has_one_scale(output)) return {};
+    TWITE_ASSIGN(writer_, Quantizer::of(node, output, "the output"));
     return {};
   }
+
+  Status eval(const Node& node) override {
+    if (!writer_) return CopyKernel::eval(node);
+    static constexpr std::array<float, kChunkLength> kZeros{};
+    for_chunks(node.output().size(), [&](int64_t first, int64_t length) {
+      writer_->write(node, kZeros.data(), first, length, node.output());
+    });
+    return {};
+  }
+
+  std::optional<Quantizer> writer_;  // For an output with several zero points.
 };
 
 constexpr int kMaxLength = std::numeric_limits<int>::max();
@@ -78,13 +95,23 @@ class Range final : public Kernel {
   }
 };
 
+constexpr ValueRule kCounts = {.is_native = has_no_scales,
+                               .inputs = {0, 1, 2},
+                               .takes_integers = true,
+                               .sizes_by_values = true};
+
 }  // namespace
 
-extern const Operator kFill = {
-    .create = make<Fill>, .inputs = 2, .types = kCellTypes, .typed_input = 1, .shape_inputs = {0}};
+extern const Operator kFill = {.create = real_valued<kMovesLevels<1>, Fill>,
+                               .inputs = 2,
+                               .types = kCellTypes,
+                               .typed_input = 1,
+                               .shape_inputs = {0}};
 extern const Operator kZerosLike = {
     .create = make<ZerosLike>, .types = kCellTypes, .behaviour = Behaviour::kReadsShapes};
-extern const Operator kRange = {
-    .create = make<Range>, .inputs = 3, .types = kFloat32 | kIndexTypes, .shape_inputs = {0, 1, 2}};
+extern const Operator kRange = {.create = real_valued<kCounts, Range>,
+                                .inputs = 3,
+                                .types = kFloat32 | kIndexTypes,
+                                .shape_inputs = {0, 1, 2}};
 
 }  // namespace twite::ops

@@ -7,17 +7,13 @@
 
 #include "base/checked.h"
 #include "ops/layout/checks.h"
-#include "ops/layout/concatenation.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
 
 Status check_fill_value(const Node& node, int position) {
-  const Tensor value = node.input(position);
-  TWITE_TRY(expect_element(value, node.input(0).type(), "the padding value"));
-  TWITE_REQUIRE(!Concatenation::requantizes(value, node.output()),
-                "the padding value must be quantized like the output");
-  return {};
+  return expect_element(node.input(position), node.input(0).type(), "the padding value");
 }
 
 // The margins along one axis.
@@ -151,20 +147,26 @@ class Dilate final : public Spreading {
 
 }  // namespace
 
-extern const Operator kPad = {.create = make<Pad>,
+extern const Operator kPad = {.create = real_valued<kMovesLevels<0, 2>, Pad>,
                               .inputs = {2, 3},
                               .types = kCellTypes,
                               .shape_inputs = {1},
                               .note = "A quantized tensor is padded with its zero point."};
-extern const Operator kPadv2 = {
-    .create = make<Pad>, .inputs = {2, 3}, .types = kCellTypes, .shape_inputs = {1}};
-extern const Operator kMirrorPad = {
-    .create = make<MirrorPad>, .inputs = 2, .types = kCellTypes, .shape_inputs = {1}};
-extern const Operator kStablehloPad = {.create = make<StablehloPad>,
+extern const Operator kPadv2 = {.create = real_valued<kMovesLevels<0, 2>, Pad>,
+                                .inputs = {2, 3},
+                                .types = kCellTypes,
+                                .shape_inputs = {1}};
+extern const Operator kMirrorPad = {.create = real_valued<kMovesLevels<0>, MirrorPad>,
+                                    .inputs = 2,
+                                    .types = kCellTypes,
+                                    .shape_inputs = {1}};
+extern const Operator kStablehloPad = {.create = real_valued<kMovesLevels<0, 1>, StablehloPad>,
                                        .inputs = 2,
                                        .types = kCellTypes,
                                        .note = "Negative edge padding crops."};
-extern const Operator kDilate = {
-    .create = make<Dilate>, .inputs = 3, .types = kCellTypes, .shape_inputs = {1}};
+extern const Operator kDilate = {.create = real_valued<kMovesLevels<0, 2>, Dilate>,
+                                 .inputs = 3,
+                                 .types = kCellTypes,
+                                 .shape_inputs = {1}};
 
 }  // namespace twite::ops

@@ -3,6 +3,7 @@
 #include "base/checked.h"
 #include "ops/layout/checks.h"
 #include "ops/layout/view.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -106,8 +107,10 @@ class BroadcastTo final : public ViewKernel {
 
 // The input and a list of numbers that says what to do with it.
 template <class K>
-constexpr Operator kDirectedByList = {
-    .create = make<K>, .inputs = 2, .types = kCellTypes, .shape_inputs = {1}};
+constexpr Operator kDirectedByList = {.create = real_valued<kMovesLevels<0>, K>,
+                                      .inputs = 2,
+                                      .types = kCellTypes,
+                                      .shape_inputs = {1}};
 
 }  // namespace
 
@@ -115,7 +118,9 @@ extern const Operator kTranspose = kDirectedByList<Transpose>;
 extern const Operator kReverseV2 = kDirectedByList<Reverse>;
 extern const Operator kTile = kDirectedByList<Tile>;
 extern const Operator kBroadcastTo = kDirectedByList<BroadcastTo>;
-extern const Operator kDepthToSpace = {.create = make<DepthToSpace>, .types = kCellTypes};
-extern const Operator kSpaceToDepth = {.create = make<SpaceToDepth>, .types = kCellTypes};
+extern const Operator kDepthToSpace = {.create = real_valued<kMovesLevels<0>, DepthToSpace>,
+                                       .types = kCellTypes};
+extern const Operator kSpaceToDepth = {.create = real_valued<kMovesLevels<0>, SpaceToDepth>,
+                                       .types = kCellTypes};
 
 }  // namespace twite::ops

@@ -5,6 +5,7 @@
 
 #include "base/checked.h"
 #include "ops/layout/view.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -119,17 +120,22 @@ class Bitcast final : public Kernel {
 }  // namespace
 
 extern const Operator kReshape = {
-    .create = make<Reshape>,
+    .create = real_valued<kMovesLevels<0>, Reshape>,
     .inputs = {1, 2},
     .types = kCellTypes,
     .shape_inputs = {1},
     .note = "The shape is the second input if that is an int32 vector, and otherwise the option."};
-extern const Operator kSqueeze = {.create = make<Squeeze>, .types = kCellTypes};
-extern const Operator kExpandDims = {
-    .create = make<ExpandDims>, .inputs = 2, .types = kCellTypes, .shape_inputs = {1}};
+extern const Operator kSqueeze = {.create = real_valued<kMovesLevels<0>, Squeeze>,
+                                  .types = kCellTypes};
+extern const Operator kExpandDims = {.create = real_valued<kMovesLevels<0>, ExpandDims>,
+                                     .inputs = 2,
+                                     .types = kCellTypes,
+                                     .shape_inputs = {1}};
 extern const Operator kBitcast = {
     .create = make<Bitcast>,
     .types = kWholeByteTypes,
-    .note = "A narrower output type adds a last axis, and a wider one consumes it."};
+    .note =
+        "A narrower output type adds a last axis, and a wider one consumes it. "
+        "The bytes stay as they are, whatever the scales."};
 
 }  // namespace twite::ops

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "ops/layout/view.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -118,9 +119,11 @@ class StridedSlice final : public ViewKernel {
 
 }  // namespace
 
-extern const Operator kSlice = {
-    .create = make<Slice>, .inputs = 3, .types = kCellTypes, .shape_inputs = {1, 2}};
-extern const Operator kStridedSlice = {.create = make<StridedSlice>,
+extern const Operator kSlice = {.create = real_valued<kMovesLevels<0>, Slice>,
+                                .inputs = 3,
+                                .types = kCellTypes,
+                                .shape_inputs = {1, 2}};
+extern const Operator kStridedSlice = {.create = real_valued<kMovesLevels<0>, StridedSlice>,
                                        .inputs = 4,
                                        .types = kCellTypes,
                                        .shape_inputs = {1, 2, 3},

@@ -7,6 +7,7 @@
 #include "base/checked.h"
 #include "ops/layout/copy_kernel.h"
 #include "ops/layout/margins.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -128,7 +129,7 @@ class BatchToSpace final : public CopyKernel {
 };
 
 template <class K>
-constexpr Operator kBlockwise = {.create = make<K>,
+constexpr Operator kBlockwise = {.create = real_valued<kMovesLevels<0>, K>,
                                  .inputs = 3,
                                  .types = kCellTypes,
                                  .shape_inputs = {1, 2},

@@ -1,6 +1,7 @@
 // Operators that divide their input along one axis.
 
 #include "ops/layout/view.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -93,17 +94,18 @@ constexpr Arity kSome = {1, Arity::kAny};
 
 }  // namespace
 
-extern const Operator kSplit = {.create = make<Split>,
+extern const Operator kSplit = {.create = real_valued<kSplitsLevels<1>, Split>,
                                 .inputs = 2,
                                 .outputs = kSome,
                                 .types = kCellTypes,
                                 .typed_input = 1,
                                 .shape_inputs = {0}};
-extern const Operator kSplitV = {.create = make<SplitV>,
+extern const Operator kSplitV = {.create = real_valued<kSplitsLevels<0>, SplitV>,
                                  .inputs = 3,
                                  .outputs = kSome,
                                  .types = kCellTypes,
                                  .shape_inputs = {1, 2}};
-extern const Operator kUnpack = {.create = make<Unpack>, .outputs = kSome, .types = kCellTypes};
+extern const Operator kUnpack = {
+    .create = real_valued<kSplitsLevels<0>, Unpack>, .outputs = kSome, .types = kCellTypes};
 
 }  // namespace twite::ops

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/linear/kernels.h"
+#include "ops/linear/product_scales.h"
 
 namespace twite::ops {
 namespace {
@@ -180,14 +181,19 @@ class DepthwiseConv2d : public Planar<ConvolutionKernel, TfLiteDepthwiseConvPara
 }  // namespace
 
 extern const Operator kConv2d = {
-    .create = make<Conv2d>,
+    .create = real_valued<kAddsProducts<TfLiteConvParams, 0>, Conv2d>,
     .inputs = {2, 3},
     .types = kProductTypes,
-    .note = "Groups. Weights of 8, 4 or 2 bits, per tensor or per channel, also with float input."};
-extern const Operator kDepthwiseConv2d = {.create = make<DepthwiseConv2d>,
-                                          .inputs = {2, 3},
-                                          .types = kProductTypes,
-                                          .note = "Weights as for CONV_2D."};
-extern const Operator kConv3d = {.create = make<Conv3d>, .inputs = {2, 3}, .types = kProductTypes};
+    .note =
+        "Groups. Weights of 8, 4 or 2 bits, per tensor, channel or block, also with float input."};
+extern const Operator kDepthwiseConv2d = {
+    .create = real_valued<kAddsProducts<TfLiteDepthwiseConvParams, 3>, DepthwiseConv2d>,
+    .inputs = {2, 3},
+    .types = kProductTypes,
+    .note = "Weights as for CONV_2D."};
+extern const Operator kConv3d = {
+    .create = real_valued<kAddsProducts<TfLiteConv3DParams, 4>, Conv3d>,
+    .inputs = {2, 3},
+    .types = kProductTypes};
 
 }  // namespace twite::ops

@@ -4,6 +4,7 @@
 
 #include "ops/custom_options.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -52,6 +53,7 @@ class HadamardRotation : public Kernel {
 
 }  // namespace
 
-extern const Operator kHadamardRotation = {.create = make<HadamardRotation>, .types = kFloat32};
+extern const Operator kHadamardRotation = {
+    .create = real_valued<kNeedsNumbers<0>, HadamardRotation>, .types = kFloat32};
 
 }  // namespace twite::ops

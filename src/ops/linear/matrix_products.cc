@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "ops/elementwise/fused.h"
 #include "ops/linear/kernels.h"
-#include "ops/recurrent/activation.h"
+#include "ops/linear/product_scales.h"
 
 namespace twite::ops {
 namespace {
@@ -19,12 +18,13 @@ class FullyConnected : public ProductKernel {
     TWITE_ASSIGN(const Shape shape,
                  output_shape(node.input(0).shape(), weights.shape(), params.keep_num_dims));
     rows_ = shape.size(0, shape.rank() - 1);
-    curve_ =
-        params.activation == clamp_or_none(params.activation) ? kTfLiteActNone : params.activation;
-    TWITE_REQUIRE(curve_ == kTfLiteActNone || node.input(0).type() == kTfLiteFloat32,
-                  "fused activation {} needs a float32 input", static_cast<int>(curve_));
     Product::Layout layout = {.row_size = weights.dim(1), .activation = params.activation};
-    if (params.weights_format != kTfLiteFullyConnectedWeightsFormatDefault) {
+    if (params.weights_format == kTwiteFullyConnectedWeightsFormatCenteredInt2) {
+      TWITE_REQUIRE(
+          weights.type() == kTfLiteInt2 && kNarrowFloatTypes.contains(node.input(0).type()),
+          "its quant_spec needs int2 weights between a float input and a float output");
+      layout.level_offset = kCenteredLevelOffset;
+    } else if (params.weights_format != kTfLiteFullyConnectedWeightsFormatDefault) {
       TWITE_TRY(unshuffle(weights, layout));
     }
     return product_.prepare(node, layout, shape);
@@ -36,10 +36,6 @@ class FullyConnected : public ProductKernel {
     product_.run(node, [&](const auto* input, const auto* weights) {
       product_.multiply_rows(input, 0, rows_, weights, 0);
     });
-    if (curve_ != kTfLiteActNone) {
-      auto* results = node.output().data<float>();
-      activate(curve_, results, node.output().size(), results);
-    }
     return {};
   }
 
@@ -64,13 +60,11 @@ class FullyConnected : public ProductKernel {
     TWITE_REQUIRE(weights.dim(0) % 4 == 0 && weights.dim(1) % 16 == 0,
                   "shuffled weights of shape {} are no whole blocks of 4x16", weights.shape());
     layout.weights_swap = {weights.dim(1) / 16, 4, 16};
-    layout.weights_are_int8_bits = true;
+    layout.flips_top_bit = true;
     return {};
   }
 
   int64_t rows_ = 0;
-  // A fused activation that is no clamp, which only this product applies.
-  TfLiteFusedActivation curve_ = kTfLiteActNone;
 };
 
 class BatchMatmul : public ProductKernel {
@@ -127,20 +121,32 @@ class BatchMatmul : public ProductKernel {
   Shape right_strides_;
 };
 
+bool takes_matrix_scales(const Node& node, const ValueRule& /*rule*/) {
+  const Tensor right = node.input(1);
+  const int column_axis = right.rank() - (node.params<TfLiteBatchMatMulParams>().adj_y ? 2 : 1);
+  return holds_raw_sums(node.input(0), right, node.output()) ||
+         is_native_product(node.input(0), right, column_axis, Tensor(), node.output());
+}
+
+constexpr ValueRule kMultipliesMatrices = {.is_native = takes_matrix_scales, .inputs = {0, 1}};
+
 }  // namespace
 
 extern const Operator kFullyConnected = {
-    .create = make<FullyConnected>,
+    .create = real_valued<kAddsProducts<TfLiteFullyConnectedParams, 0>, FullyConnected>,
     .inputs = {2, 3},
     .outputs = {1, 2},
     .types = kProductTypes,
     .sparse_inputs = {1},
-    .note = "Weights as for CONV_2D, and also 16-bit, blockwise, sparse or shuffled."};
+    .note =
+        "Weights as for CONV_2D, and also 16-bit, sparse or shuffled. The `quant_spec` "
+        "`cint2_fp32_int4_e8m0_drq`."};
 extern const Operator kBatchMatmul = {
-    .create = make<BatchMatmul>,
+    .create = real_valued<kMultipliesMatrices, BatchMatmul>,
     .inputs = 2,
     .types = kProductTypes,
     .note =
-        "The right side as the weights of CONV_2D, or int16. An int32 output gets the raw sums."};
+        "The right side as the weights of CONV_2D, or int16. An int32 output without a scale "
+        "gets the sums of the levels less their zero points."};
 
 }  // namespace twite::ops

@@ -40,12 +40,13 @@ void Operand::prepare_plain(AxisSwap swap) {
   constant_ = nullptr;
 }
 
-Status Operand::prepare_real(const Node& node, Tensor tensor, const char* role, AxisSwap swap) {
+Status Operand::prepare_real(const Node& node, Tensor tensor, const char* role, AxisSwap swap,
+                             float level_offset) {
   prepare_plain(swap);
   if (tensor.type() == kTfLiteFloat32) return {};
   TWITE_REQUIRE(tensor.raw().sparsity == nullptr, "{} of type {} cannot be sparse here", role,
                 tensor.type());
-  TWITE_ASSIGN(dequantizer_, Dequantizer::of(node, tensor, role));
+  TWITE_ASSIGN(dequantizer_, Dequantizer::of(node, tensor, role, level_offset));
   return {};
 }
 
@@ -63,9 +64,10 @@ Status Operand::prepare_quantized(Tensor tensor, int channel_axis, const char* r
   return {};
 }
 
-void Operand::reinterpret_as_int8() {
-  is_reinterpreted_ = true;
-  for (Quantization& channel : channels_) channel.zero_point = 0;
+// Read as int8, a flipped level is 128 too low.
+void Operand::flip_top_bit() {
+  reinterpret_as_int8();
+  for (Quantization& channel : channels_) channel.zero_point -= 128;
 }
 
 template <class Factor>

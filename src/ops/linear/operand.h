@@ -24,14 +24,16 @@ class Operand {
   // For integers that are used as they are stored.
   void prepare_plain(AxisSwap swap = {});
   // For a tensor that is read as float32, whatever stands for those numbers in it.
-  Status prepare_real(const Node& node, Tensor tensor, const char* role, AxisSwap swap = {});
+  Status prepare_real(const Node& node, Tensor tensor, const char* role, AxisSwap swap = {},
+                      float level_offset = 0);
   // For a quantized tensor with one scale, or, if `channel_axis` is an axis, one for each index
   // along it.
   static constexpr int kNoAxis = -1;
   Status prepare_quantized(Tensor tensor, int channel_axis, const char* role, AxisSwap swap = {});
-  // Reads uint8 values as the int8 ones of the same bits, which is what old converters meant by
-  // them in hybrid operators and shuffled weights.
-  void reinterpret_as_int8();
+  // Reads uint8 values as the int8 ones of the same bits; see `holds_int8_bits`.
+  void reinterpret_as_int8() { is_reinterpreted_ = true; }
+  // Reads uint8 values with their top bit flipped, as shuffled weights are stored.
+  void flip_top_bit();
 
   // One for each channel; a single one for kNoAxis.
   const std::vector<Quantization>& quantization() const { return channels_; }

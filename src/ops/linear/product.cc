@@ -6,6 +6,7 @@
 #include "ops/dispatch.h"
 #include "ops/elementwise/fused.h"
 #include "ops/elementwise/map.h"
+#include "ops/linear/product_scales.h"
 
 namespace twite::ops {
 namespace {
@@ -29,22 +30,27 @@ Status Product::prepare(const Node& node, const Layout& layout, const Shape& out
 
 Status Product::prepare_float(const Node& node) {
   const Tensor weights = node.input(layout_.weights);
-  TWITE_TRY(weights.expect_type(kNarrowFloatTypes | kNarrowWeights, "the weight tensor"));
+  TWITE_TRY(weights.expect_type(kRealValuedTypes, "the weight tensor"));
   if (const Tensor bias = node.input(layout_.bias)) {
     TWITE_TRY(bias.expect_type(kNarrowFloatTypes, "the bias"));
     TWITE_TRY(bias_.prepare_real(node, bias, "the bias"));
   }
   TWITE_ASSIGN(clamp_, clamp_for(layout_.activation));
   TWITE_TRY(input_.prepare_real(node, node.input(layout_.input), "the input", layout_.input_swap));
-  if (kNarrowFloatTypes.contains(weights.type()) ||
-      weights.raw().quantization.type == kTfLiteBlockwiseQuantization) {
+  if (!kNarrowWeights.contains(weights.type()) || layout_.level_offset != 0 ||
+      !is_scaled_by_channel(weights, layout_.channel_axis)) {
     arithmetic_ = Arithmetic::kFloat;
-    return weights_.prepare_real(node, weights, "the weight tensor", layout_.weights_swap);
+    return weights_.prepare_real(node, weights, "the weight tensor", layout_.weights_swap,
+                                 layout_.level_offset);
   }
   arithmetic_ = Arithmetic::kHybrid;
   TWITE_TRY(weights_.prepare_quantized(weights, layout_.channel_axis, "the weight tensor",
                                        layout_.weights_swap));
-  if (weights.type() == kTfLiteUInt8) weights_.reinterpret_as_int8();
+  if (layout_.flips_top_bit) {
+    weights_.flip_top_bit();
+  } else if (holds_int8_bits(weights)) {
+    weights_.reinterpret_as_int8();
+  }
   return {};
 }
 
@@ -58,8 +64,9 @@ Status Product::prepare_integer(const Node& node) {
   if (const Tensor bias = node.input(layout_.bias)) {
     TWITE_TRY(bias.expect_type(kIndexTypes, "the bias"));
   }
-  if (node.output().type() == kTfLiteInt32 && layout_.bias == kNoBias) {
-    // The sums themselves are asked for.
+  const bool gives_sums = node.output().type() == kTfLiteInt32 && layout_.bias == kNoBias;
+  if (gives_sums && !has_scale(input) && !has_scale(weights)) {
+    TWITE_REQUIRE(!has_scale(node.output()), "the output has a scale, but the inputs have none");
     input_.prepare_plain(layout_.input_swap);
     weights_.prepare_plain(layout_.weights_swap);
     return {};
@@ -67,7 +74,8 @@ Status Product::prepare_integer(const Node& node) {
   TWITE_TRY(input_.prepare_quantized(input, Operand::kNoAxis, "the input", layout_.input_swap));
   TWITE_TRY(weights_.prepare_quantized(weights, layout_.channel_axis, "the weight tensor",
                                        layout_.weights_swap));
-  if (layout_.weights_are_int8_bits) weights_.reinterpret_as_int8();
+  if (layout_.flips_top_bit) weights_.flip_top_bit();
+  if (gives_sums) return {};
   TWITE_ASSIGN(rounding_, rounding_into(node.output(), layout_.activation));
   multipliers_.clear();
   for (const Quantization& channel : weights_.quantization()) {
@@ -83,8 +91,11 @@ void Product::begin(const Node& node) {
   if (kNarrowFloatTypes.contains(output_.type())) {
     real_bias_ = bias ? bias_.load<float>(node, bias) : zeros_.reserve<float>(channels_);
   } else {
-    integer_bias_.resize(channels_);
-    for (int64_t c = 0; c < channels_; ++c) integer_bias_[c] = bias ? bias.index_at(c) : 0;
+    integer_bias_.assign(channels_, 0);
+    // The guard has made sure that it fits.
+    if (bias)
+      read_integer_bias(node.input(layout_.input), node.input(layout_.weights), bias,
+                        integer_bias_);
   }
 }
 

@@ -11,8 +11,11 @@ namespace twite::ops {
 
 inline constexpr TypeSet kProductTypes = kFloat32 | kQuantized | TypeSet{kTfLiteFloat16};
 
+// The weights of kTwiteFullyConnectedWeightsFormatCenteredInt2 lie halfway between the integers.
+inline constexpr float kCenteredLevelOffset = 0.5F;
+
 enum class Arithmetic : uint8_t {
-  kFloat,      // In float32, also for float16 tensors and blockwise weights.
+  kFloat,      // In float32, also for float16 tensors and for weights that are dequantized.
   kHybrid,     // A float input, quantized on the fly, times integer weights; a float output.
   kInteger8,   // 8-bit factors in 32-bit sums.
   kInteger16,  // A 16-bit input in 64-bit sums.
@@ -37,7 +40,8 @@ class Product {
     TfLiteFusedActivation activation = kTfLiteActNone;
     AxisSwap input_swap;
     AxisSwap weights_swap;
-    bool weights_are_int8_bits = false;  // See Operand::reinterpret_as_int8.
+    bool flips_top_bit = false;  // Of each uint8 weight.
+    float level_offset = 0;      // What to add to each stored weight. It needs a float input.
   };
 
   // Checks types, quantization and bias, and gives the output its type and `output_shape`, whose

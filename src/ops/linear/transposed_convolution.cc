@@ -5,6 +5,7 @@
 
 #include "ops/custom_options.h"
 #include "ops/linear/kernels.h"
+#include "ops/linear/product_scales.h"
 
 namespace twite::ops {
 namespace {
@@ -170,22 +171,28 @@ class Convolution2dTransposeBias : public TransposedConvolution {
   Shape stored_shape_;
 };
 
+constexpr ValueRule kAddsBiasedProducts = {.is_native = takes_product_scales<0, 2, 0>,
+                                           .inputs = {0, 1, 2}};
+
 }  // namespace
 
-extern const Operator kTransposeConv = {.create = make<TransposeConv>,
-                                        .inputs = {3, 4},
-                                        .types = kProductTypes,
-                                        .typed_input = 2,
-                                        .shape_inputs = {0},
-                                        .note = "Weights as for CONV_2D."};
-extern const Operator kConv3dTranspose = {.create = make<Conv3dTranspose>,
-                                          .inputs = {3, 4},
-                                          .types = kProductTypes,
-                                          .typed_input = 2,
-                                          .shape_inputs = {0}};
-extern const Operator kConvolution2dTransposeBias = {.create = make<Convolution2dTransposeBias>,
-                                                     .inputs = {2, 3},
-                                                     .types = kFloat32,
-                                                     .note = "From MediaPipe."};
+extern const Operator kTransposeConv = {
+    .create = real_valued<kAddsProducts<TfLiteTransposeConvParams, 0, 2, 3>, TransposeConv>,
+    .inputs = {3, 4},
+    .types = kProductTypes,
+    .typed_input = 2,
+    .shape_inputs = {0},
+    .note = "Weights as for CONV_2D."};
+extern const Operator kConv3dTranspose = {
+    .create = real_valued<kAddsProducts<TfLiteConv3DTransposeParams, 3, 2, 3>, Conv3dTranspose>,
+    .inputs = {3, 4},
+    .types = kProductTypes,
+    .typed_input = 2,
+    .shape_inputs = {0}};
+extern const Operator kConvolution2dTransposeBias = {
+    .create = real_valued<kAddsBiasedProducts, Convolution2dTransposeBias>,
+    .inputs = {2, 3},
+    .types = kFloat32,
+    .note = "From MediaPipe."};
 
 }  // namespace twite::ops

@@ -5,6 +5,8 @@
 
 #include "ops/conversion/convert.h"
 #include "ops/operator.h"
+#include "ops/quantization.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -60,19 +62,38 @@ class SparseWalk {
   Shape level_strides_;
 };
 
+// Where the quantization changes, the guard hands over values that are dense already.
 class Densify : public Kernel {
  public:
   Status prepare(const Node& node) override {
-    const Tensor input = node.input(0);
-    TWITE_REQUIRE(input.raw().sparsity != nullptr, "the input is not sparse");
-    return node.set_output(0, input.type(), input.shape());
+    return node.set_output(0, node.input(0).type(), node.input(0).shape());
   }
 
   Status eval(const Node& node) override {
-    densify(node.input(0), node.output().bytes());
+    const Tensor input = node.input(0);
+    if (input.raw().sparsity != nullptr) {
+      densify(input, node.output().bytes());
+    } else {
+      convert(input.type(), input.bytes(), input.type(), node.output().bytes(), input.size());
+    }
     return {};
   }
 };
+
+bool keeps_scales(const Node& node, const ValueRule& rule) {
+  const TfLiteAffineQuantization* from = affine_of(node.input(0));
+  const TfLiteAffineQuantization* to = affine_of(node.output());
+  if (!has_scale(node.output()) && node.output().type() == node.input(0).type()) return true;
+  if (from == nullptr || to == nullptr) return shares_one_scale(node, rule);
+  const auto same = [](const auto* a, const auto* b) {
+    return a && b && std::equal(a->data, a->data + a->size, b->data, b->data + b->size);
+  };
+  return node.input(0).type() == node.output().type() && same(from->scale, to->scale) &&
+         same(from->zero_point, to->zero_point) &&
+         (from->scale->size == 1 || from->quantized_dimension == to->quantized_dimension);
+}
+
+constexpr ValueRule kDensifies = {.is_native = keeps_scales};
 
 }  // namespace
 
@@ -100,6 +121,6 @@ void densify(Tensor sparse, std::byte* dense) {
 }
 
 extern const Operator kDensify = {
-    .create = make<Densify>, .types = kWholeByteTypes, .sparse_inputs = {0}};
+    .create = real_valued<kDensifies, Densify>, .types = kWholeByteTypes, .sparse_inputs = {0}};
 
 }  // namespace twite::ops

@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "ops/conversion/dequantize.h"
+#include "ops/conversion/quantizer.h"
 #include "ops/layout/cells.h"
+#include "ops/linear/product_scales.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -34,59 +37,69 @@ Status check_row(Tensor table, int32_t row) {
   return {};
 }
 
-// A float output of another type than the table's asks for dequantized rows.
+// It converts only the rows that it reads, because a table can be large.
 class EmbeddingLookup : public Kernel {
  public:
   Status prepare(const Node& node) override {
     const Tensor table = node.input(1);
     TWITE_TRY(expect_int32_vector(node.input(0), "the list of indices"));
     TWITE_ASSIGN(const Shape shape, rows_shape(table, node.input(0).dim(0)));
-    const TfLiteType type = node.output().type();
+    const Tensor output = node.output();
+    const TfLiteType type = output.type();
     dequantizer_.reset();
-    if (type != table.type() && kNarrowFloatTypes.contains(type)) {
-      TfLiteTensor view = signed_view(table);
+    const bool gives_floats = kNarrowFloatTypes.contains(type);
+    reads_int8_ = gives_floats && holds_int8_bits(table);
+    if (gives_floats ? type != table.type() : !shares_one_scale(node, kMovesLevels<1>)) {
+      TfLiteTensor view = view_of(table);
       TWITE_ASSIGN(dequantizer_, Dequantizer::of(node, Tensor(&view), "the table"));
-      return node.set_output(0, type, shape);
+      TWITE_TRY(expect_whole_rows(table, type));
+      TWITE_TRY(node.set_output(0, type, shape));
+      TWITE_ASSIGN(quantizer_, Quantizer::of(node, output, "the output"));
+      return {};
     }
-    TWITE_REQUIRE(row_size(table) % 8 * type_bits(table.type()) % 8 == 0,
-                  "the rows of a {} table of shape {} are no whole bytes", table.type(),
-                  table.shape());
+    TWITE_TRY(expect_whole_rows(table, table.type()));
     return node.set_output(0, table.type(), shape);
   }
 
   Status eval(const Node& node) override {
-    TfLiteTensor view = signed_view(node.input(1));
+    TfLiteTensor view = view_of(node.input(1));
     const Tensor table(&view);
     const Tensor output = node.output();
     const int64_t size = row_size(table);
     const int64_t row_bytes = size * type_bits(output.type()) / 8;
-    std::byte* results = output.bytes();
+    int64_t done = 0;
     for (const int32_t row : node.input(0).values<int32_t>()) {
       TWITE_TRY(check_row(table, row));
       if (dequantizer_) {
         Chunk reals;
         for_chunks(size, [&](int64_t first, int64_t count) {
           dequantizer_->read(node, table, row * size + first, count, reals.data<float>());
-          convert(kTfLiteFloat32, reals.data(), output.type(),
-                  element_at(results, output.type(), first), count);
+          quantizer_.write(node, reals.data<float>(), done * size + first, count, output);
         });
       } else {
-        std::copy_n(table.bytes() + row * row_bytes, row_bytes, results);
+        std::copy_n(table.bytes() + row * row_bytes, row_bytes, output.bytes() + done * row_bytes);
       }
-      results += row_bytes;
+      ++done;
     }
     return {};
   }
 
  private:
-  // Old converters stored int8 values in a uint8 table without a zero point.
-  static TfLiteTensor signed_view(Tensor table) {
+  static Status expect_whole_rows(Tensor table, TfLiteType type) {
+    TWITE_REQUIRE(row_size(table) % 8 * type_bits(type) % 8 == 0,
+                  "the rows of a {} table of shape {} are no whole bytes", type, table.shape());
+    return {};
+  }
+
+  TfLiteTensor view_of(Tensor table) const {
     TfLiteTensor view = table.raw();
-    if (view.type == kTfLiteUInt8 && view.params.zero_point == 0) view.type = kTfLiteInt8;
+    if (reads_int8_) view.type = kTfLiteInt8;
     return view;
   }
 
-  std::optional<Dequantizer> dequantizer_;
+  bool reads_int8_ = false;
+  std::optional<Dequantizer> dequantizer_;  // Without one, rows are copied.
+  Quantizer quantizer_;
 };
 
 // The ids and their weights are the entries of a sparse tensor. Along its last axis, their rows are
@@ -197,6 +210,13 @@ class HashtableLookup : public Kernel {
   Cells cells_;
 };
 
+// A miss leaves zero bytes.
+bool misses_give_zero(const Node& node, const ValueRule& rule) {
+  return shares_one_scale(node, rule) && node.output().raw().params.zero_point == 0;
+}
+
+constexpr ValueRule kLooksUpRows = {.is_native = misses_give_zero, .inputs = {2}};
+
 }  // namespace
 
 extern const Operator kEmbeddingLookup = {
@@ -204,13 +224,14 @@ extern const Operator kEmbeddingLookup = {
     .inputs = 2,
     .types = kNumberTypes,
     .typed_input = 1,
-    .note = "A float output dequantizes, per tensor, per row or per block."};
-extern const Operator kEmbeddingLookupSparse = {.create = make<EmbeddingLookupSparse>,
-                                                .inputs = 5,
-                                                .types = kFloat32,
-                                                .typed_input = 4,
-                                                .shape_inputs = {2}};
-extern const Operator kHashtableLookup = {.create = make<HashtableLookup>,
+    .note = "The table may be quantized per tensor, per row or per block."};
+extern const Operator kEmbeddingLookupSparse = {
+    .create = real_valued<kNeedsNumbers<3, 4>, EmbeddingLookupSparse>,
+    .inputs = 5,
+    .types = kFloat32,
+    .typed_input = 4,
+    .shape_inputs = {2}};
+extern const Operator kHashtableLookup = {.create = real_valued<kLooksUpRows, HashtableLookup>,
                                           .inputs = 3,
                                           .outputs = 2,
                                           .types = kWholeByteTypes | TypeSet{kTfLiteString},

@@ -44,6 +44,7 @@ void Layer::run(const Node& node, Tensor output, int64_t offset, int64_t stride)
       std::memcpy(output.bytes() + (offset + row * stride) * width, state, outputs_ * width);
     }
   }
+  finish(node);
 }
 
 Result<std::unique_ptr<Layer>> RecurrentKernel::prepare_layer(const Node& node,

@@ -64,6 +64,8 @@ class Layer {
   virtual void begin(const Node& node) = 0;
   // Advances the state of `item` by input row `row`. The first state tensor holds the result.
   virtual void step(const Node& node, int64_t item, int64_t row) = 0;
+  // Comes last, when the output holds a copy of each of those results.
+  virtual void finish(const Node& /*node*/) {}
 
   Wiring wiring_;
   LayerOptions options_;

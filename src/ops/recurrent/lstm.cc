@@ -70,6 +70,12 @@ class BidirectionalLstm : public LstmKernel {
 
 }  // namespace
 
+Status expect_tanh(TfLiteFusedActivation activation, const char* form) {
+  TWITE_REQUIRE(activation == kTfLiteActTanh, "{} has only the activation TANH, and not {}", form,
+                activation_name(activation));
+  return {};
+}
+
 Status LstmLayer::prepare_matrices(const Node& node, Vectors vectors) {
   TWITE_REQUIRE(options_.cell_clip >= 0 && options_.projection_clip >= 0,
                 "the clipping limits {} and {} must not be negative", options_.cell_clip,

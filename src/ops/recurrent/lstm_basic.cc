@@ -21,6 +21,7 @@ class BasicLstm : public Kernel {
     TWITE_REQUIRE(node.input_count() == 5 && node.output_count() == 4,
                   "the basic kernel needs 5 inputs and 4 outputs, but the node has {} and {}",
                   node.input_count(), node.output_count());
+    TWITE_TRY(expect_tanh(node.params<TfLiteLSTMParams>().activation, "the basic kernel"));
     const TfLiteType type = node.input(kInput).type();
     TWITE_TRY(node.input(kInput).expect_type({kTfLiteFloat32, kTfLiteUInt8}, "the input"));
     const bool is_float = type == kTfLiteFloat32;
@@ -81,6 +82,13 @@ class BasicLstm : public Kernel {
     TWITE_ASSIGN(const Quantization cell, quantization_of(node.output(kCell), "the cell state"));
     TWITE_REQUIRE(std::abs(cell.scale * (1 << (15 - kCellBits)) - 1) < 1e-3F,
                   "the cell state has scale {}, but needs 2^-11", cell.scale);
+    constexpr Quantization kVector = {1.0F / kZeroPoint, kZeroPoint};
+    TWITE_TRY(expect_quantization(node.input(kInput), kVector, "the input"));
+    TWITE_TRY(expect_quantization(node.input(kLastOutput), kVector, "the last output"));
+    TWITE_TRY(expect_quantization(node.output(kOutput), kVector, "the output"));
+    TWITE_TRY(expect_quantization(node.input(kLastCell), {cell.scale}, "the last cell state"));
+    TWITE_TRY(expect_quantization(node.output(kCell), {cell.scale}, "the cell state"));
+    TWITE_TRY(expect_bias_scale(node, kBias, kVector.scale * weights_.scale()));
     into_gate_ = Multiplier(double{bias.scale} * (1 << (15 - kGateBits)));
     return {};
   }

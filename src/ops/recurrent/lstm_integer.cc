@@ -26,13 +26,14 @@ Result<Quantization> intermediate(const Node& node, int position) {
   return quantization_of(tensor, format("intermediate {}", position).c_str());
 }
 
-// A limit on the stored values, whatever their zero point. Zero stands for none.
+// The levels within `limit` of real zero. A limit of zero stands for none.
 template <class T>
-Rounding stored_limits(float limit, float scale) {
-  constexpr float kMax = std::numeric_limits<T>::max();
-  const auto steps = static_cast<int32_t>(std::min(limit / scale, kMax));
-  if (steps > 0) return {.min = -steps, .max = steps};
-  return {.min = std::numeric_limits<T>::min(), .max = std::numeric_limits<T>::max()};
+Rounding levels_within(float limit, Quantization quantization) {
+  using Range = std::numeric_limits<T>;
+  const auto steps = static_cast<int32_t>(std::min(limit / quantization.scale, 0x1p17F));
+  if (steps <= 0) return {.min = Range::min(), .max = Range::max()};
+  return {.min = std::max<int32_t>(quantization.zero_point - steps, Range::min()),
+          .max = std::min<int32_t>(quantization.zero_point + steps, Range::max())};
 }
 
 // Brings one of a gate's two matrix products to the scale of their sum.
@@ -53,6 +54,7 @@ class IntegerLstm : public LstmLayer {
  protected:
   Status prepare_parameters(const Node& node) override {
     TWITE_TRY(node.input(0).expect_type({kTfLiteInt8}, "the input"));
+    TWITE_TRY(expect_tanh(options_.activation, "an integer LSTM"));
     TWITE_TRY(prepare_matrices(node, Vectors::kIntegers));
     const int count = node.raw().intermediates ? node.raw().intermediates->size : 0;
     TWITE_REQUIRE(count == kIntermediates16 || count == kIntermediates8,
@@ -85,6 +87,13 @@ class IntegerLstm : public LstmLayer {
     compute_output(node, cell, output);
   }
 
+  void finish(const Node& node) override {
+    if (is_quantized_alike(node.output(), node.input(wiring_.state))) return;
+    for (int8_t& level : node.output().values<int8_t>()) {
+      level = static_cast<int8_t>(output_(state_.to_real(level)));
+    }
+  }
+
  private:
   struct Scales {
     Term input;
@@ -95,13 +104,13 @@ class IntegerLstm : public LstmLayer {
   };
 
   Status prepare_cell(const Node& node) {
-    TWITE_ASSIGN(const Quantization cell, input_quantization(node, cell_state_at()));
-    const float exponent = std::log2(cell.scale);
+    TWITE_ASSIGN(const float scale, symmetric_scale(node, cell_state_at()));
+    const float exponent = std::log2(scale);
     cell_bits_ = 15 + static_cast<int>(std::round(exponent));
     TWITE_REQUIRE(
         std::abs(exponent - std::round(exponent)) < 1e-3F && cell_bits_ >= 0 && cell_bits_ <= 6,
-        "the cell state has scale {}, but needs a power of two from 2^-15 to 2^-9", cell.scale);
-    cell_limits_ = stored_limits<int16_t>(options_.cell_clip, cell.scale);
+        "the cell state has scale {}, but needs a power of two from 2^-15 to 2^-9", scale);
+    cell_limits_ = levels_within<int16_t>(options_.cell_clip, {scale});
     return {};
   }
 
@@ -119,10 +128,12 @@ class IntegerLstm : public LstmLayer {
     Quantization sum = {kGateScale};
     if (normalizes_) {
       TWITE_ASSIGN(sum, intermediate(node, sum_at));
-      TWITE_ASSIGN(const Quantization weights, input_quantization(node, layer_norm_at(gate)));
-      scales.layer_norm = Multiplier(double{weights.scale} / kGateScale);
-      scales.least_variance =
-          static_cast<int64_t>(std::clamp(10000 * weights.scale, 1.0F, 0x1p30F));
+      TWITE_ASSIGN(const float weights, symmetric_scale(node, layer_norm_at(gate)));
+      TWITE_TRY(expect_bias_scale(node, bias_at(gate), weights * 0x1p-10F));
+      scales.layer_norm = Multiplier(double{weights} / kGateScale);
+      scales.least_variance = static_cast<int64_t>(std::clamp(10000 * weights, 1.0F, 0x1p30F));
+    } else {
+      TWITE_TRY(expect_bias_scale(node, bias_at(gate), gates_[gate].input.scale() * input_.scale));
     }
     TWITE_ASSIGN(scales.input,
                  make_term(node, sum_at + 1, gates_[gate].input.scale() * input_.scale, sum.scale));
@@ -131,21 +142,25 @@ class IntegerLstm : public LstmLayer {
         make_term(node, sum_at + 2, gates_[gate].recurrent.scale() * state_.scale, sum.scale));
     if (!node.input(peephole_at(gate))) return {};
     TWITE_TRY(expect_input(node, peephole_at(gate), {kTfLiteInt16}, {cells_}));
-    TWITE_ASSIGN(const Quantization peephole, input_quantization(node, peephole_at(gate)));
-    scales.peephole = Multiplier(std::ldexp(peephole.scale, cell_bits_ - 15) / sum.scale);
+    TWITE_ASSIGN(const float peephole, symmetric_scale(node, peephole_at(gate)));
+    scales.peephole = Multiplier(std::ldexp(peephole, cell_bits_ - 15) / sum.scale);
     return {};
   }
 
   Status prepare_output(const Node& node) {
     hidden_ = {0x1p-15F};
-    if (!has_narrow_products_) {
+    if (!projection_) {
+      hidden_ = state_;
+    } else if (!has_narrow_products_) {
       TWITE_ASSIGN(hidden_, intermediate(node, kGateCount));
     }
     into_hidden_ = Multiplier(0x1p-30F / hidden_.scale);
+    TWITE_TRY(node.output().expect_type({kTfLiteInt8}, "the output"));
+    TWITE_ASSIGN(output_, rounding_into(node.output()));
     if (!projection_) return {};
+    TWITE_TRY(expect_bias_scale(node, projection_bias_at(), projection_.scale() * hidden_.scale));
     into_output_ = Multiplier(projection_.scale() * hidden_.scale / state_.scale);
-    TWITE_ASSIGN(const Quantization output, quantization_of(node.output(), "the output"));
-    output_limits_ = stored_limits<int8_t>(options_.projection_clip, output.scale);
+    output_limits_ = levels_within<int8_t>(options_.projection_clip, state_);
     return {};
   }
 
@@ -219,9 +234,8 @@ class IntegerLstm : public LstmLayer {
       if (!projection_) {
         output[i] = saturate<int8_t>(value + zero_point);
       } else {
-        // Before a projection, TensorFlow Lite saturates with the zero point's sign reversed.
         hidden[i] = saturate<int16_t>(
-            has_narrow_products_ ? value : saturate<int8_t>(value - zero_point) + zero_point);
+            has_narrow_products_ ? value : saturate<int8_t>(value + zero_point) - zero_point);
       }
     }
     if (!projection_) return;
@@ -244,6 +258,7 @@ class IntegerLstm : public LstmLayer {
   Multiplier into_output_;
   Rounding cell_limits_;
   Rounding output_limits_;
+  Rounding output_;
   std::vector<int16_t> centred_input_;
   std::vector<int16_t> centred_output_;
   std::vector<int16_t> values_;  // [gates, cells]

@@ -53,4 +53,7 @@ std::unique_ptr<Layer> make_integer_lstm();
 // The kernel of an LSTM node whose kernel_type is BASIC.
 std::unique_ptr<Kernel> make_basic_lstm();
 
+// For a `form` of the cell that is defined with that activation alone.
+Status expect_tanh(TfLiteFusedActivation activation, const char* form);
+
 }  // namespace twite::ops

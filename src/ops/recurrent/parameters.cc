@@ -1,11 +1,13 @@
 #include "ops/recurrent/parameters.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <string>
 
 #include "ops/elementwise/map.h"
 #include "ops/linear/matrix.h"
+#include "ops/linear/product_scales.h"
 
 namespace twite::ops {
 namespace {
@@ -52,6 +54,38 @@ Result<Quantization> input_quantization(const Node& node, int position) {
   return quantization_of(node.input(position), role_of(position).c_str());
 }
 
+Result<float> symmetric_scale(const Node& node, int position) {
+  TWITE_ASSIGN(const Quantization quantization, input_quantization(node, position));
+  TWITE_REQUIRE(quantization.zero_point == 0, "input {} has zero point {}, but needs 0 here",
+                position, quantization.zero_point);
+  return quantization.scale;
+}
+
+Status expect_quantization(Tensor tensor, Quantization implied, const char* role) {
+  if (!tensor || !has_scale(tensor)) return {};
+  // Files often hold such scales to a few digits only.
+  constexpr float kTolerance = 0.01F;
+  TWITE_ASSIGN(const Quantization stated, quantization_of(tensor, role));
+  TWITE_REQUIRE(std::abs(stated.scale - implied.scale) <= kTolerance * stated.scale &&
+                    stated.zero_point == implied.zero_point,
+                "{} has scale {} and zero point {}, but needs {} and {} here", role, stated.scale,
+                stated.zero_point, implied.scale, implied.zero_point);
+  return {};
+}
+
+Status expect_bias_scale(const Node& node, int position, float scale) {
+  // Zeros are zeros at any scale.
+  if (const Tensor bias = node.input(position);
+      bias && bias.is_constant() && has_one_scale(bias) && bias.raw().params.zero_point == 0) {
+    const std::span<const int32_t> values = bias.values<const int32_t>();
+    if (std::all_of(values.begin(), values.end(), [](int32_t value) { return value == 0; }))
+      return {};
+  }
+  return expect_quantization(node.input(position),
+                             {std::max(scale, std::numeric_limits<float>::min())},
+                             role_of(position).c_str());
+}
+
 Status Matrix::prepare(const Node& node, int position, int64_t rows, int64_t columns,
                        Vectors vectors) {
   const bool is_integer = vectors == Vectors::kIntegers;
@@ -65,7 +99,7 @@ Status Matrix::prepare(const Node& node, int position, int64_t rows, int64_t col
   const std::string role = role_of(position);
   if (tensor.type() == kTfLiteFloat32) return weights_.prepare_real(node, tensor, role.c_str());
   TWITE_TRY(weights_.prepare_quantized(tensor, is_integer ? Operand::kNoAxis : 0, role.c_str()));
-  if (!is_integer) weights_.reinterpret_as_int8();
+  if (!is_integer && holds_int8_bits(tensor)) weights_.reinterpret_as_int8();
   return {};
 }
 
@@ -108,7 +142,10 @@ Status Coefficients::prepare(const Node& node, int position, const Shape& shape)
   position_ = position;
   values_.clear();
   const Tensor tensor = node.input(position);
-  return tensor ? expect_input(node, position, kFloat32 | kQuantized8, shape) : Status();
+  if (!tensor) return {};
+  TWITE_TRY(expect_input(node, position, kFloat32 | kQuantized8, shape));
+  TWITE_ASSIGN(reader_, Dequantizer::of(node, tensor, role_of(position).c_str()));
+  return {};
 }
 
 const float* Coefficients::load(const Node& node) {
@@ -116,11 +153,10 @@ const float* Coefficients::load(const Node& node) {
   if (!tensor) return nullptr;
   if (tensor.type() == kTfLiteFloat32) return tensor.data<float>();
   if (values_.empty() || !tensor.is_constant()) {
-    values_.clear();
-    // As in a hybrid matrix, uint8 stands for the bits of int8.
-    for (const int8_t value : tensor.values<int8_t>()) {
-      values_.push_back(static_cast<float>(value) * tensor.raw().params.scale);
-    }
+    TfLiteTensor view = tensor.raw();
+    if (holds_int8_bits(tensor)) view.type = kTfLiteInt8;
+    values_.resize(tensor.size());
+    reader_.read(node, Tensor(&view), 0, tensor.size(), values_.data());
   }
   return values_.data();
 }

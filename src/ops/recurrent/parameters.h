@@ -22,6 +22,13 @@ Status expect_state(const Node& node, int position, TfLiteType type, int64_t cou
 Result<int64_t> input_length(const Node& node, int position, int rank, int axis);
 Result<Quantization> input_quantization(const Node& node, int position);
 
+// Fixed-point arithmetic is built around some quantizations, and these refuse any other.
+// The scale of an input whose zero point is 0.
+Result<float> symmetric_scale(const Node& node, int position);
+// These two accept a tensor that is omitted, or that has no scale. A bias is dense int32.
+Status expect_quantization(Tensor tensor, Quantization implied, const char* role);
+Status expect_bias_scale(const Node& node, int position, float scale);
+
 // What a matrix is multiplied by.
 enum class Vectors : uint8_t {
   kIntegers,
@@ -71,6 +78,7 @@ class Coefficients {
 
  private:
   int position_ = kNoInput;
+  Dequantizer reader_;
   std::vector<float> values_;
 };
 

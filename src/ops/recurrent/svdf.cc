@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/checked.h"
+#include "ops/elementwise/fused.h"
 #include "ops/operator.h"
 #include "ops/recurrent/activation.h"
 #include "ops/recurrent/fixed_point.h"
@@ -56,11 +57,15 @@ class Svdf : public Kernel {
   Status prepare_integer(const Node& node) {
     TWITE_TRY(expect_input(node, kTimeWeights, {kTfLiteInt16}, {filters_, memory_}));
     TWITE_ASSIGN(input_, input_quantization(node, kInput));
-    TWITE_ASSIGN(const Quantization time, input_quantization(node, kTimeWeights));
-    TWITE_ASSIGN(const Quantization state, input_quantization(node, kState));
-    TWITE_ASSIGN(output_, quantization_of(node.output(), "the output"));
-    into_state_ = Multiplier(double{input_.scale} * features_.scale() / state.scale);
-    into_output_ = Multiplier(double{state.scale} * time.scale / output_.scale);
+    TWITE_ASSIGN(const float time, symmetric_scale(node, kTimeWeights));
+    TWITE_ASSIGN(const float state, symmetric_scale(node, kState));
+    TWITE_TRY(expect_bias_scale(node, kBias, state * time));
+    TWITE_TRY(node.output().expect_type({kTfLiteInt8}, "the output"));
+    activation_ = node.params<TfLiteSVDFParams>().activation;
+    TWITE_ASSIGN(output_, rounding_into(node.output(), clamp_or_none(activation_)));
+    sum_scale_ = state * time;
+    into_state_ = Multiplier(double{input_.scale} * features_.scale() / state);
+    into_output_ = Multiplier(double{state} * time / node.output().raw().params.scale);
     return {};
   }
 
@@ -89,7 +94,16 @@ class Svdf : public Kernel {
     activate(node.params<TfLiteSVDFParams>().activation, output, outputs_, output);
   }
 
-  // As in TensorFlow Lite, the output's range stands in for the activation.
+  int8_t finish(int64_t sum) const {
+    if (curve_or_none(activation_) == kTfLiteActNone) {
+      return static_cast<int8_t>(
+          std::clamp<int64_t>(into_output_(sum) + output_.zero_point, output_.min, output_.max));
+    }
+    float value = static_cast<float>(sum) * sum_scale_;
+    activate(activation_, &value, 1, &value);
+    return static_cast<int8_t>(output_(value));
+  }
+
   void step_integer(const Node& node, int64_t item) {
     centred_.resize(inputs_);
     centre(node.input(kInput).data<int8_t>() + item * inputs_, inputs_, input_.zero_point,
@@ -104,7 +118,7 @@ class Svdf : public Kernel {
     for (int64_t i = 0; i < outputs_; ++i, state += span, weights += span) {
       const int64_t sum =
           std::inner_product(state, state + span, weights, bias ? bias.index_at(i) : 0);
-      output[i] = saturate<int8_t>(into_output_(sum) + output_.zero_point);
+      output[i] = finish(sum);
     }
   }
 
@@ -115,7 +129,9 @@ class Svdf : public Kernel {
   Matrix features_;
   Coefficients time_weights_;
   Quantization input_;
-  Quantization output_;
+  TfLiteFusedActivation activation_ = kTfLiteActNone;
+  float sum_scale_ = 1;
+  Rounding output_;
   Multiplier into_state_;
   Multiplier into_output_;
   std::vector<float> responses_;

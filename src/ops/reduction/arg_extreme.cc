@@ -7,6 +7,7 @@
 #include "ops/conversion/convert.h"
 #include "ops/dispatch.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -135,8 +136,10 @@ class ArgExtreme final : public Kernel {
   int64_t stride_ = 0;
 };
 
+constexpr ValueRule kOrdersLevels = {.is_native = shares_one_scale, .outputs = 0};
+
 template <bool Largest>
-constexpr Operator kArgExtreme = {.create = make<ArgExtreme, Largest>,
+constexpr Operator kArgExtreme = {.create = real_valued<kOrdersLevels, ArgExtreme, Largest>,
                                   .inputs = 2,
                                   .types = kFloat32 | kQuantized | kIndexTypes | kBool,
                                   .shape_inputs = {1},

@@ -1,6 +1,7 @@
 #include "ops/dispatch.h"
 #include "ops/elementwise/functions.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -42,7 +43,8 @@ class Cumsum final : public Kernel {
 
 }  // namespace
 
-extern const Operator kCumsum = {
-    .create = make<Cumsum>, .inputs = 2, .types = kFloat32 | kIndexTypes | TypeSet{kTfLiteFloat64}};
+extern const Operator kCumsum = {.create = real_valued<kNeedsNumbers<0>, Cumsum>,
+                                 .inputs = 2,
+                                 .types = kFloat32 | kIndexTypes | TypeSet{kTfLiteFloat64}};
 
 }  // namespace twite::ops

@@ -5,9 +5,11 @@
 
 #include "base/checked.h"
 #include "ops/conversion/codec.h"
+#include "ops/elementwise/fused.h"
 #include "ops/elementwise/map.h"
 #include "ops/linear/scratch.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 #include "ops/reduction/fold.h"
 #include "ops/transcendental.h"
 
@@ -73,8 +75,8 @@ class Softmax final : public RowKernel {
   Status prepare(const Node& node) override {
     const Tensor input = node.input(0);
     const bool is_8_bit = kQuantized8.contains(input.type());
-    const bool widens = is_8_bit && node.output().type() == kTfLiteInt16;
-    TWITE_TRY(prepare_rows(node, widens ? kTfLiteInt16 : input.type(), is_8_bit));
+    const Tensor typed = holds_levels(node.output()) ? node.output() : input;
+    TWITE_TRY(prepare_rows(node, typed.type(), is_8_bit));
     beta_ = logarithmic_ ? 1 : node.params<TfLiteSoftmaxParams>().beta;
     if (!is_8_bit) return {};
     beta_ *= input.raw().params.scale;
@@ -114,11 +116,7 @@ class Softmax final : public RowKernel {
 
 class L2Normalization final : public RowKernel {
  public:
-  Status prepare(const Node& node) override {
-    TWITE_REQUIRE(node.params<TfLiteL2NormParams>().activation == kTfLiteActNone,
-                  "a fused activation is not supported here");
-    return prepare_rows(node, node.input(0).type());
-  }
+  Status prepare(const Node& node) override { return prepare_rows(node, node.input(0).type()); }
 
  private:
   void normalize(const float* in, int64_t length, float* out) override {
@@ -165,14 +163,21 @@ class LocalResponseNormalization final : public RowKernel {
   TfLiteLocalResponseNormParams params_{};
 };
 
+constexpr ValueRule kWeighsLevels = {.is_native = has_scale_per_tensor, .takes_integers = true};
+constexpr ValueRule kNormalizes = {.is_native = has_one_type_and_scale_per_tensor,
+                                   .activation = activation_in<TfLiteL2NormParams>,
+                                   .takes_integers = true};
+
 }  // namespace
 
-extern const Operator kSoftmax = {.create = make<Softmax, false>,
-                                  .types = kRealTypes,
-                                  .note = "An 8-bit input may have an int16 output."};
-extern const Operator kLogSoftmax = {.create = make<Softmax, true>, .types = kRealTypes};
-extern const Operator kL2Normalization = {.create = make<L2Normalization>, .types = kRealTypes};
-extern const Operator kLocalResponseNormalization = {.create = make<LocalResponseNormalization>,
-                                                     .types = kNarrowFloatTypes};
+extern const Operator kSoftmax = {.create = real_valued<kWeighsLevels, Softmax, false>,
+                                  .types = kRealTypes};
+extern const Operator kLogSoftmax = {.create = real_valued<kWeighsLevels, Softmax, true>,
+                                     .types = kRealTypes};
+extern const Operator kL2Normalization = {.create = real_valued<kNormalizes, L2Normalization>,
+                                          .types = kRealTypes};
+extern const Operator kLocalResponseNormalization = {
+    .create = real_valued<kNeedsNumbers<0>, LocalResponseNormalization>,
+    .types = kNarrowFloatTypes};
 
 }  // namespace twite::ops

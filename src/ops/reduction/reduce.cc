@@ -5,6 +5,7 @@
 #include "ops/conversion/codec.h"
 #include "ops/elementwise/broadcast.h"
 #include "ops/linear/scratch.h"
+#include "ops/real_valued.h"
 #include "ops/reduction/fold.h"
 
 namespace twite::ops {
@@ -130,7 +131,10 @@ class Reducer final : public Reduce {
 
 template <auto... Arguments>
 constexpr Operator reducer(TypeSet types) {
-  return {.create = make<Reducer, Arguments...>, .inputs = 2, .types = types, .shape_inputs = {1}};
+  return {.create = real_valued<kReadsScales, Reducer, Arguments...>,
+          .inputs = 2,
+          .types = types,
+          .shape_inputs = {1}};
 }
 
 constexpr TypeSet kNumbers = kRealTypes | kIndexTypes;

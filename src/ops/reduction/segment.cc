@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 #include "ops/reduction/fold.h"
 
 namespace twite::ops {
@@ -65,7 +66,7 @@ class Segment final : public Kernel {
 };
 
 template <Fold How>
-constexpr Operator kUnsorted = {.create = make<Segment, How>,
+constexpr Operator kUnsorted = {.create = real_valued<kNeedsNumbers<0>, Segment, How>,
                                 .inputs = 3,
                                 .types = kAccumulatorTypes,
                                 .shape_inputs = {2},
@@ -73,7 +74,7 @@ constexpr Operator kUnsorted = {.create = make<Segment, How>,
 
 }  // namespace
 
-extern const Operator kSegmentSum = {.create = make<Segment, Fold::kSum>,
+extern const Operator kSegmentSum = {.create = real_valued<kNeedsNumbers<0>, Segment, Fold::kSum>,
                                      .inputs = 2,
                                      .types = kAccumulatorTypes,
                                      .shape_inputs = {1},

@@ -7,6 +7,7 @@
 #include "ops/bounded_vector.h"
 #include "ops/conversion/convert.h"
 #include "ops/operator.h"
+#include "ops/real_valued.h"
 
 namespace twite::ops {
 namespace {
@@ -78,7 +79,7 @@ class TopK final : public Kernel {
 
 }  // namespace
 
-extern const Operator kTopkV2 = {.create = make<TopK>,
+extern const Operator kTopkV2 = {.create = real_valued<kMovesLevels<0>, TopK>,
                                  .inputs = 2,
                                  .outputs = 2,
                                  .types = kNarrowFloatTypes | kQuantized | kIndexTypes,
