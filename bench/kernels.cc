@@ -38,7 +38,7 @@ void measure(benchmark::State& state, const char* unit, int64_t count, Kernel ke
 
 // The argument is the length of each sum.
 void gemm(benchmark::State& state, const Kernels& kernels, Operands kind, int vectors) {
-  const Gemm& kernel = kernels.gemm[static_cast<size_t>(kind)][vectors - 1];
+  const Gemm& kernel = kernels.gemm[kind][vectors - 1];
   const auto depth = static_cast<int>(state.range(0));
   const int steps = depth / word_depth(kind);
   const int rows = 4 * kernel.tile_rows;
@@ -111,12 +111,14 @@ benchmark::internal::Benchmark* add(const Kernels& kernels, const std::string& n
 }
 
 void add_gemms(const Kernels& kernels) {
-  constexpr std::array kNames = {"float", "pairs", "narrow_pairs", "quads"};
-  for (int kind = 0; kind < kOperandKinds; ++kind) {
+  for (const auto& [kind, name] : {std::pair(Operands::kFloat, "float"),
+                                   {Operands::kPairs, "pairs"},
+                                   {Operands::kNarrowPairs, "narrow_pairs"},
+                                   {Operands::kQuads, "quads"}}) {
     for (int vectors = 1; vectors <= kMaxPanelVectors; ++vectors) {
       if (kernels.gemm[kind][vectors - 1].run == nullptr) continue;
-      add(kernels, format("gemm/{}/columns:{}", kNames[kind], vectors * kernels.lanes), gemm,
-          kernels, static_cast<Operands>(kind), vectors)
+      add(kernels, format("gemm/{}/columns:{}", name, vectors * kernels.lanes), gemm, kernels, kind,
+          vectors)
           ->ArgName("depth")
           ->Arg(16)
           ->Arg(128);
@@ -132,12 +134,12 @@ void add_depthwise(const Kernels& kernels, bool is_bytes) {
 
 void add_maps(const Kernels& kernels) {
   const std::initializer_list<std::pair<const char*, Map>> maps = {
-      {"add/float", kernels.add.floats},
-      {"add/bytes", kernels.add.bytes},
-      {"exp", kernels.exp},
-      {"silu", kernels.silu},
-      {"gelu", kernels.gelu},
-      {"hard_swish", kernels.hard_swish},
+      {"add/float", kernels.binary(ir::BinaryFunction::kAdd).floats},
+      {"add/bytes", kernels.binary(ir::BinaryFunction::kAdd).bytes},
+      {"exp", kernels.unary(ir::UnaryFunction::kExp)},
+      {"silu", kernels.unary(ir::UnaryFunction::kSilu)},
+      {"gelu", kernels.unary(ir::UnaryFunction::kGelu)},
+      {"hard_swish", kernels.unary(ir::UnaryFunction::kHardSwish)},
       {"quantize", kernels.quantize},
       {"lookup", kernels.lookup}};
   for (const auto& [name, kernel] : maps) add(kernels, format("map/{}", name), map, kernel);

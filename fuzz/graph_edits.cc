@@ -4,8 +4,8 @@
 #include <cstring>
 #include <limits>
 
-#include "base/element_type.h"
 #include "model/source.h"
+#include "model/tensor_type.h"
 
 namespace twite::fuzz {
 namespace {

@@ -1,13 +1,23 @@
-# One target for each layer. A layer's include path holds only itself and the layers before it,
-# so an include in the wrong direction does not compile.
+# One target for each layer. A layer's include path holds only itself and what it names here, with
+# all that those name, so any other include does not compile. `tflite` is the public headers: ir, cpu
+# and gpu cannot see a TfLite type.
 
-set(TWITE_LAYERS base model runtime ops ir cpu gpu api)
+set(TWITE_LAYERS base model runtime ir ops cpu gpu lower api)
+set(base_uses "")
+set(model_uses base tflite)
+set(runtime_uses model)
+set(ir_uses base)
+set(ops_uses runtime ir)
+set(cpu_uses ir)
+set(gpu_uses ir)
+set(lower_uses ops cpu gpu)
+set(api_uses lower)
 
 set(other_families x86 arm64 arm32)
 list(REMOVE_ITEM other_families ${TWITE_PROCESSOR_FAMILY})
 list(JOIN other_families | other_families)
 
-set(below twite_headers Threads::Threads)
+add_library(twite_tflite ALIAS twite_headers)
 foreach(layer IN LISTS TWITE_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/kernels/(${other_families})/")
@@ -19,10 +29,20 @@ foreach(layer IN LISTS TWITE_LAYERS)
   twite_unite_by_folder(twite_${layer})
   target_include_directories(twite_${layer} PUBLIC ${view})
   target_compile_options(twite_${layer} PRIVATE "SHELL:-include base/static_guard.h")
-  target_link_libraries(twite_${layer} PUBLIC ${below})
-  set(below twite_${layer})
+  list(TRANSFORM ${layer}_uses PREPEND twite_ OUTPUT_VARIABLE used)
+  target_link_libraries(twite_${layer} PUBLIC ${used} Threads::Threads)
   list(APPEND objects $<TARGET_OBJECTS:twite_${layer}>)
 endforeach()
+
+# The public headers of plain types that the layers without `tflite` share with applications.
+function(twite_show_header layer name)
+  set(folder ${PROJECT_BINARY_DIR}/layers/${layer}_private/twite)
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/twite/${name} ${folder}/${name} SYMBOLIC)
+  target_include_directories(twite_${layer} PRIVATE ${folder}/..)
+endfunction()
+twite_show_header(base limits.h)
+twite_show_header(gpu gpu_types.h)
 
 include(code_generation.cmake)
 

@@ -33,9 +33,9 @@ if(TWITE_SANITIZERS MATCHES fuzzer)
   # Tracing the microkernels' loops would slow the fuzzers and tell them nothing. Comparisons help
   # them only where bytes are parsed.
   twite_add_source_flags(-fno-sanitize=fuzzer-no-link ${microkernels})
-  twite_add_layer_flags(-fno-sanitize-coverage=trace-cmp base runtime ops ir cpu gpu api)
+  twite_add_layer_flags(-fno-sanitize-coverage=trace-cmp base runtime ops ir cpu gpu lower api)
   # On small tensors the time goes to loading, and the rest would take long to optimize.
-  twite_add_layer_flags(-O0 ops ir cpu gpu api)
+  twite_add_layer_flags(-O0 ops ir cpu gpu lower api)
 endif()
 
 if(TWITE_COVERAGE)

@@ -13,14 +13,9 @@
 #include <utility>
 
 #include "tensorflow/lite/delegates/gpu/delegate_options.h"
+#include "twite/gpu_types.h"
 
 namespace twite {
-
-enum class GpuBackend : uint8_t {
-  kUnset = 0,  // OpenCL, or else OpenGL.
-  kOpenCl = 1,
-  kOpenGl = 2,
-};
 
 enum class GpuInferenceUsage : uint8_t {
   kFastSingleAnswer = 0,

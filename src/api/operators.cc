@@ -1,16 +1,16 @@
 // Register_<NAME>() for each operator. Each is a section of its own, so a static link with
 // --gc-sections keeps only the operators that a program names.
 
-#include "cpu/registration.h"
+#include "lower/registration.h"
 #include "tensorflow/lite/kernels/builtin_op_kernels.h"
 
-#define TWITE_REGISTER(space, name, definition, lowering)                \
-  namespace twite::ops {                                                 \
-  extern const Operator definition;                                      \
-  }                                                                      \
-  TfLiteRegistration* tflite::ops::space::Register_##name() {            \
-    using namespace twite::ir;                                           \
-    return twite::cpu::registration<twite::ops::definition, lowering>(); \
+#define TWITE_REGISTER(space, name, definition, lowering)                  \
+  namespace twite::ops {                                                   \
+  extern const Operator definition;                                        \
+  }                                                                        \
+  TfLiteRegistration* tflite::ops::space::Register_##name() {              \
+    using namespace twite::lower;                                          \
+    return twite::lower::registration<twite::ops::definition, lowering>(); \
   }
 
 #define TWITE_BUILTIN(name, definition, min_version, max_version, lowering) \

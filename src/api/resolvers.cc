@@ -3,7 +3,7 @@
 #include <cstring>
 #include <initializer_list>
 
-#include "cpu/registration.h"
+#include "lower/registration.h"
 #include "tensorflow/lite/create_op_resolver.h"
 #include "tensorflow/lite/kernels/builtin_op_kernels.h"
 #include "tensorflow/lite/kernels/register.h"
@@ -99,9 +99,9 @@ BuiltinOpResolverWithXNNPACK::BuiltinOpResolverWithXNNPACK(bool /*unsigned_quant
 
 BuiltinRefOpResolver::BuiltinRefOpResolver() {
   for (const Entry& entry : kEntries) {
-    add(*this, entry, twite::cpu::without_tuning(*entry.registration()));
+    add(*this, entry, twite::lower::without_tuning(*entry.registration()));
   }
-  static const NewerVersions newer(twite::cpu::without_tuning);
+  static const NewerVersions newer(twite::lower::without_tuning);
   ChainOpResolver(&newer);
   may_directly_contain_user_defined_ops_ = false;
 }

@@ -1,57 +1,39 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <initializer_list>
-#include <string>
 
-#include "tensorflow/lite/c/c_api_types.h"
+#include "base/format.h"
 
 namespace twite {
 
-// As NumPy spells it where it can: "float32", "int8".
-const char* type_name(TfLiteType type);
-
-// Zero for strings, resources, variants and unknown types.
-int type_bits(TfLiteType type);
-
-// Zero also for the types that pack several elements into a byte.
-inline size_t type_bytes(TfLiteType type) { return type_bits(type) / 8; }
-
-class TypeSet {
- public:
-  constexpr TypeSet() = default;
-  constexpr TypeSet(std::initializer_list<TfLiteType> types) {
-    for (const TfLiteType type : types) members_ |= uint32_t{1} << type;
-  }
-
-  constexpr bool empty() const { return members_ == 0; }
-  constexpr bool contains(TfLiteType type) const {
-    return static_cast<uint32_t>(type) < 32 && (members_ >> type & 1) != 0;
-  }
-  friend constexpr TypeSet operator|(TypeSet a, TypeSet b) {
-    a.members_ |= b.members_;
-    return a;
-  }
-
-  // The members' names, separated by commas.
-  std::string to_string() const;
-
- private:
-  uint32_t members_ = 0;
+enum class ElementType : uint8_t {
+#define TWITE_ELEMENT_TYPE(Name, name, bits) k##Name,
+#include "base/element_types.inc"
 };
 
-inline constexpr TypeSet kFloat32 = {kTfLiteFloat32};
-inline constexpr TypeSet kQuantized8 = {kTfLiteInt8, kTfLiteUInt8};
-inline constexpr TypeSet kQuantized = {kTfLiteInt8, kTfLiteUInt8, kTfLiteInt16};
-inline constexpr TypeSet kIndexTypes = {kTfLiteInt32, kTfLiteInt64};
-inline constexpr TypeSet kIntegerTypes =
-    kQuantized | kIndexTypes | TypeSet{kTfLiteUInt16, kTfLiteUInt32, kTfLiteUInt64};
-inline constexpr TypeSet kFloatTypes = {kTfLiteFloat16, kTfLiteBFloat16, kTfLiteFloat32,
-                                        kTfLiteFloat64};
-// Every type whose elements take a fixed, whole number of bytes.
-inline constexpr TypeSet kWholeByteTypes = kIntegerTypes | kFloatTypes |
-                                           TypeSet{kTfLiteBool, kTfLiteComplex64, kTfLiteComplex128,
-                                                   kTfLiteFloat8E4M3FN, kTfLiteFloat8E5M2};
+const char* element_name(ElementType type);
+
+// Zero for strings, resources and variants.
+constexpr int element_bits(ElementType type) {
+  switch (type) {  // NOLINTBEGIN(bugprone-branch-clone)
+#define TWITE_ELEMENT_TYPE(Name, name, bits) \
+  case ElementType::k##Name:                 \
+    return bits;
+#include "base/element_types.inc"
+  }  // NOLINTEND(bugprone-branch-clone)
+  return 0;
+}
+
+// Zero also for the types that pack several elements into a byte.
+constexpr int element_size(ElementType type) { return element_bits(type) / 8; }
+
+constexpr bool is_8_bit_integer(ElementType type) {
+  return type == ElementType::kInt8 || type == ElementType::kUInt8;
+}
+
+template <>
+struct Spelling<ElementType> {
+  static const char* of(ElementType type) { return element_name(type); }
+};
 
 }  // namespace twite

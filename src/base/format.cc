@@ -3,12 +3,9 @@
 #include <array>
 #include <cstdio>
 
-#include "base/element_type.h"
 #include "base/shape.h"
 
 namespace twite {
-
-FormatArgument::FormatArgument(TfLiteType type) : FormatArgument(type_name(type)) {}
 
 void FormatArgument::append_to(std::string& out) const {
   switch (kind_) {

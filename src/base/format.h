@@ -5,12 +5,15 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
-
-#include "tensorflow/lite/c/c_api_types.h"
+#include <type_traits>
 
 namespace twite {
 
 class Shape;
+
+// Specialized, with a function `of`, for each enum that messages name.
+template <class Enum>
+struct Spelling;
 
 // One argument of `format`. Its type is erased, so that a message costs its caller little code.
 class FormatArgument {
@@ -23,7 +26,8 @@ class FormatArgument {
   FormatArgument(const char* text) : FormatArgument(std::string_view(text ? text : "")) {}
   FormatArgument(const std::string& text) : FormatArgument(std::string_view(text)) {}
   FormatArgument(const Shape& shape) : kind_(Kind::kShape), shape_(&shape) {}
-  FormatArgument(TfLiteType type);
+  template <class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>>
+  FormatArgument(Enum value) : FormatArgument(Spelling<Enum>::of(value)) {}
   // NOLINTEND(google-explicit-constructor)
 
   void append_to(std::string& out) const;

@@ -1,64 +1,107 @@
 #include "cpu/program.h"
 
+#include <algorithm>
+#include <string>
 #include <utility>
 
-#include "runtime/services.h"
-#include "tensorflow/lite/core/api/profiler.h"
-#include "tensorflow/lite/core/subgraph.h"
+#include "base/thread_pool.h"
+#include "cpu/weights/cache_file.h"
 
 namespace twite::cpu {
+namespace {
 
-Status Program::run(TfLiteContext* context, bool is_partition) {
-  constexpr auto kEvent = tflite::Profiler::EventType::DELEGATE_OPERATOR_INVOKE_EVENT;
-  auto* profiler = is_partition ? static_cast<tflite::Profiler*>(context->profiler) : nullptr;
-  memory_.enter(context);
-  for (const CompiledPass& pass : passes_) {
-    const int node = pass.info.nodes.front();
-    uint32_t event = 0;
-    if (profiler) {
-      profiler->AddEventWithData(pass.name.c_str(), kEvent, &pass.info);
-      event = profiler->BeginEvent(pass.name.c_str(), kEvent, node,
-                                   subgraph_of(context).GetSubgraphIndex());
+// A step with its tables and its share of the memory plan, as measured on networks of all kinds.
+constexpr int64_t kBytesPerStep = 1024;
+
+// Such as "pointwise > depthwise > pointwise + add".
+std::string name_of(const Pass& pass) {
+  std::string name;
+  for (const Stage& stage : pass.stages) {
+    for (size_t i = 0; i < stage.nodes.size(); ++i) {
+      if (!name.empty()) name += i == 0 ? " > " : " + ";
+      const char* own_name = stage.is_plain() ? nullptr : stage.steps[i]->traits().name;
+      name += own_name ? own_name : ir::name_of(stage.nodes[i]->op);
     }
-    const bool stops = is_partition && &pass != passes_.data() && is_cancelled(context);
-    Status status = stops ? invalid("Invoke was cancelled.") : run_pass(context, pass);
-    if (profiler) profiler->EndEvent(event);
-    if (status.ok()) continue;
-    failed_node_ = node;
-    return status;
   }
-  memory_.leave(context);
+  return name;
+}
+
+ir::PassInfo info_of(const Pass& pass) {
+  ir::PassInfo info{name_of(pass)};
+  for (const Stage& stage : pass.stages) {
+    for (const ir::Node* node : stage.nodes)
+      info.sources.insert(info.sources.end(), node->sources.begin(), node->sources.end());
+    if (stage.is_plain()) continue;
+    info.multiply_adds += stage.traits().multiply_adds;
+    info.multiplies_integers |= stage.traits().multiplies_integers;
+  }
+  std::sort(info.sources.begin(), info.sources.end());
+  info.sources.erase(std::unique(info.sources.begin(), info.sources.end()), info.sources.end());
+  return info;
+}
+
+}  // namespace
+
+void Program::adopt(std::span<Pass> passes, std::span<Stage> stages) {
+  own_generation_ = generation_;
+  passes_.reserve(passes.size());
+  for (Pass& pass : passes) {
+    CompiledPass& compiled = passes_.emplace_back(CompiledPass{.calls = std::move(pass.calls),
+                                                               .parts = std::move(pass.parts),
+                                                               .info = info_of(pass),
+                                                               .charge = std::move(pass.charge)});
+    const ir::Node& node = *pass.stages[0].nodes[0];
+    if (!node.as<ir::Call>()) continue;
+    compiled.callee = node.as<ir::Call>()->callee;
+    compiled.operands = node.inputs;
+    compiled.operands.insert(compiled.operands.end(), node.outputs.begin(), node.outputs.end());
+    operands_.resize(std::max(operands_.size(), compiled.operands.size()));
+  }
+  for (Stage& stage : stages)
+    std::move(stage.steps.begin(), stage.steps.end(), std::back_inserter(steps_));
+}
+
+int64_t Program::bytes() const {
+  int64_t bytes = kBytesPerStep * (std::ssize(steps_) + 1);
+  for (const CompiledPass& pass : passes_)
+    bytes += pass.callee ? kBytesPerStep : std::ssize(pass.calls) * int64_t{sizeof(Call)};
+  return bytes;
+}
+
+Status Program::run(std::span<const ir::Binding> bindings, ir::Monitor& monitor) {
+  if (!std::exchange(has_run_, true) && machine_.weight_cache) machine_.weight_cache->flush();
+  const bool is_profiling = monitor.is_profiling();
+  memory_.enter(bindings);
+  for (const CompiledPass& pass : passes_) {
+    TWITE_REQUIRE(&pass == passes_.data() || !monitor.should_stop(), "Invoke was cancelled.");
+    if (is_profiling) monitor.begin(pass.info);
+    Status status;
+    if (pass.callee) {
+      status = run_callee(pass);
+    } else {
+      run_steps(pass);
+    }
+    if (is_profiling) monitor.end();
+    if (!status.ok()) return status;
+  }
+  memory_.leave(bindings);
   return {};
 }
 
-Status Program::run_pass(TfLiteContext* context, const CompiledPass& pass) {
-  if (pass.plain) return run_plain(context, *pass.plain);
+void Program::run_steps(const CompiledPass& pass) {
   const auto run_part = [&](int part, int thread) {
     Frame& frame = memory_.frame(thread);
     for (int i = pass.parts[part]; i < pass.parts[part + 1]; ++i)
       pass.calls[i].step->run(frame, pass.calls[i].block);
   };
   const int parts = static_cast<int>(pass.parts.size()) - 1;
-  parts == 1 ? run_part(0, 0) : pool_->run(parts, run_part);
-  return {};
+  parts == 1 ? run_part(0, 0) : machine_.pool->run(parts, run_part);
 }
 
-// The tensors inside a partition have no memory of their own, and are left without it again.
-Status Program::run_plain(TfLiteContext* context, PlainCall& call) {
-  struct Restorer {
-    TfLiteContext* context;
-    const PlainCall& call;
-    ~Restorer() {
-      for (auto binding = call.bindings.rbegin(); binding != call.bindings.rend(); ++binding) {
-        context->tensors[binding->tensor].data.data = binding->own_data;
-      }
-    }
-  } const restorer{context, call};
-  for (PlainCall::Binding& binding : call.bindings) {
-    binding.own_data = std::exchange(context->tensors[binding.tensor].data.data,
-                                     memory_.buffers()[binding.value].data);
-  }
-  return call.op.instance->invoke(call.op.node);
+Status Program::run_callee(const CompiledPass& pass) {
+  for (size_t i = 0; i < pass.operands.size(); ++i)
+    operands_[i] = memory_.buffers()[pass.operands[i]].data;
+  return pass.callee->run({operands_.data(), pass.operands.size()});
 }
 
 }  // namespace twite::cpu

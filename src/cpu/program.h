@@ -1,75 +1,51 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <vector>
 
-#include "base/thread_pool.h"
-#include "cpu/memory.h"
-#include "ir/lowering.h"
-#include "twite/profiling.h"
+#include "cpu/machine.h"
+#include "cpu/plan/memory.h"
+#include "ir/backend.h"
 
 namespace twite::cpu {
 
-// What a program runs on.
-struct Machine {
-  const Kernels& kernels;
-  ThreadPool* pool;           // Null for one thread.
-  WeightCache* weight_cache;  // Null without one.
-  WeightObserver weight_observer;
-  // A node that runs by itself finds the workers awake, so even a little work is worth sharing.
-  bool shares_small_work = true;
-};
-
-// Some nodes of a subgraph, compiled for their present shapes.
-class Program {
+// A graph, compiled for the CPU: a list of passes, between which the threads meet.
+class Program final : public ir::Executable {
  public:
-  // `nodes` and `external_tensors` are as for ir::lower. `weights` is the same for each compilation
-  // of the nodes.
-  static Result<std::unique_ptr<Program>> compile(TfLiteContext* context,
-                                                  std::span<const ir::SourceNode> nodes,
-                                                  std::span<const int> external_tensors,
-                                                  const Machine& machine, WeightKeeper& weights);
+  // `generation` is the WeightKeeper's. It and the machine outlive the program.
+  Program(Memory memory, const Machine& machine, const int& generation)
+      : memory_(std::move(memory)), machine_(machine), generation_(generation) {}
 
-  // In a partition, each pass is an event for the context's profiler, and a chance to cancel.
-  // Otherwise only a plain kernel can fail. `failed_node` says where the program stopped.
-  Status run(TfLiteContext* context, bool is_partition);
-  int failed_node() const { return failed_node_; }
+  Memory& memory() { return memory_; }
+  // Takes the passes' calls, and the stages' steps.
+  void adopt(std::span<Pass> passes, std::span<Stage> stages);
 
-  // The tensors that its plain kernels read. It has copies of all other constants.
-  std::vector<int> plain_inputs() const;
+  void reserve() override { memory_.reserve(); }
+  Status run(std::span<const ir::Binding> bindings, ir::Monitor& monitor) override;
+  int64_t bytes() const override;
+  bool is_current() const override { return generation_ == own_generation_; }
 
  private:
-  // A plain kernel, and the tensors that are pointed at the program's memory while it runs.
-  struct PlainCall {
-    struct Binding {
-      int tensor;
-      ir::ValueId value;
-      void* own_data;
-    };
-    ir::Plain op;
-    std::vector<Binding> bindings;
-  };
   struct CompiledPass {
     std::vector<Call> calls;
     std::vector<int> parts;
-    std::unique_ptr<PlainCall> plain;
-    std::string name;
-    StepInfo info;
+    std::shared_ptr<ir::Callee> callee;  // In place of the calls.
+    std::vector<ir::ValueId> operands;   // Of the callee.
+    ir::PassInfo info;
     Charge charge;
   };
 
-  Program(Memory memory, ThreadPool* pool) : memory_(std::move(memory)), pool_(pool) {}
-
-  void add_pass(const ir::Graph& graph, Pass& pass);
-  Status run_pass(TfLiteContext* context, const CompiledPass& pass);
-  Status run_plain(TfLiteContext* context, PlainCall& call);
+  void run_steps(const CompiledPass& pass);
+  Status run_callee(const CompiledPass& pass);
 
   Memory memory_;
-  ThreadPool* pool_;
+  const Machine& machine_;
+  const int& generation_;
+  int own_generation_ = 0;
+  bool has_run_ = false;
   std::vector<std::unique_ptr<Step>> steps_;
   std::vector<CompiledPass> passes_;
-  int failed_node_ = ir::kNone;
+  std::vector<std::byte*> operands_;  // Room for those of any callee.
 };
 
 }  // namespace twite::cpu

@@ -11,7 +11,9 @@
 namespace twite::cpu {
 
 class Step;
-struct PackedWeights;
+struct PreparedFilter;
+
+static_assert(kOverread <= ir::kSpareBytes);
 
 // From `begin` up to, but excluding, `end`.
 struct Span {
@@ -117,8 +119,8 @@ struct StepSource {
   const ir::Graph& graph;
   const ir::Node& node;
   const Kernels& kernels;
-  std::span<const Buffer> buffers;         // Only their strides are settled.
-  const PackedWeights* weights = nullptr;  // Of a Conv or an Lstm.
+  std::span<const Buffer> buffers;   // Only their strides are settled.
+  PreparedFilter* filter = nullptr;  // If the node has one.
 
   const ir::Value& input(int position = 0) const { return graph[node.inputs[position]]; }
   const ir::Value& output() const { return graph[node.output()]; }

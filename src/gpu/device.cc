@@ -5,10 +5,10 @@
 #include <limits>
 #include <vector>
 
+#include "base/signal_guard.h"
 #include "gpu/driver.h"
 #include "gpu/opencl/device.h"
 #include "gpu/opengl/device.h"
-#include "twite/signal_handlers.h"
 
 namespace twite::gpu {
 
@@ -19,7 +19,7 @@ Result<Device*> Device::shared(GpuBackend backend) {
   const std::lock_guard lock(mutex);
   Device*& device = devices[static_cast<size_t>(backend)];
   if (device == nullptr) {
-    const KeepSignalHandlers keep;
+    const SignalGuard keep;
     TWITE_ASSIGN(std::unique_ptr<Device> opened,
                  backend == GpuBackend::kOpenCl ? opencl::open_device() : opengl::open_device());
     device = opened.release();

@@ -10,7 +10,8 @@
 #include <unordered_map>
 
 #include "base/status.h"
-#include "twite/gpu.h"
+#include "ir/backend.h"
+#include "twite/gpu_types.h"
 
 namespace twite::gpu {
 
@@ -22,7 +23,7 @@ struct Resource {
   Resource& operator=(const Resource&) = delete;
   virtual ~Resource() = default;
 };
-struct Buffer : Resource {};
+struct Buffer : Resource, ir::DeviceMemory {};
 struct Program : Resource {};
 // A program with its arguments, which must outlive it.
 struct Launch : Resource {};

@@ -89,45 +89,52 @@ Status Executable::store(std::vector<uint8_t> tilings, const CacheFile& file) {
   return {};
 }
 
-Status Executable::run(std::span<const Place> inputs, std::span<const Place> outputs,
-                       tflite::Profiler* profiler, int subgraph_index) {
+int64_t Executable::bytes() const {
+  int64_t bytes = 0;
+  for (const PlannedBuffer& buffer : plan_.buffers) bytes += static_cast<int64_t>(buffer.bytes);
+  return bytes;
+}
+
+Status Executable::run(std::span<const ir::Binding> bindings, ir::Monitor& monitor) {
   TWITE_TRY(claim_drivers());
+  for (const auto* edges : {&plan_.inputs, &plan_.outputs}) {
+    for (const Edge& edge : *edges)
+      TWITE_REQUIRE(bindings[edge.binding].device || bindings[edge.binding].data,
+                    "a tensor has no memory");
+  }
+  const auto on_device = [&](const Edge& edge) {
+    return static_cast<Buffer*>(bindings[edge.binding].device);
+  };
   const std::lock_guard lock(device_);
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Edge& edge = plan_.inputs[i];
-    if (inputs[i].device) {
-      device_.copy(*buffers_[edge.buffer], *inputs[i].device, edge.bytes);
+  for (const Edge& edge : plan_.inputs) {
+    if (on_device(edge)) {
+      device_.copy(*buffers_[edge.buffer], *on_device(edge), edge.bytes);
     } else {
-      device_.write(*buffers_[edge.buffer], inputs[i].host, edge.bytes);
+      device_.write(*buffers_[edge.buffer], bindings[edge.binding].data, edge.bytes);
     }
   }
-  if (profiler != nullptr) {
-    TWITE_TRY(run_profiled(*profiler, subgraph_index));
+  if (monitor.is_profiling()) {
+    TWITE_TRY(run_profiled(monitor));
   } else {
     for (const BoundKernel& kernel : kernels_) device_.run(*kernel.launch);
   }
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const Edge& edge = plan_.outputs[i];
-    if (outputs[i].device) device_.copy(*outputs[i].device, *buffers_[edge.buffer], edge.bytes);
+  for (const Edge& edge : plan_.outputs) {
+    if (on_device(edge)) device_.copy(*on_device(edge), *buffers_[edge.buffer], edge.bytes);
   }
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const Edge& edge = plan_.outputs[i];
-    if (!outputs[i].device) device_.read(outputs[i].host, *buffers_[edge.buffer], edge.bytes);
+  for (const Edge& edge : plan_.outputs) {
+    if (!on_device(edge))
+      device_.read(bindings[edge.binding].data, *buffers_[edge.buffer], edge.bytes);
   }
   return device_.finish();
 }
 
-Status Executable::run_profiled(tflite::Profiler& profiler, int subgraph_index) {
-  constexpr auto kEvent = tflite::Profiler::EventType::DELEGATE_OPERATOR_INVOKE_EVENT;
+Status Executable::run_profiled(ir::Monitor& monitor) {
   TWITE_TRY(device_.finish());
   for (size_t i = 0; i < kernels_.size(); ++i) {
-    const Kernel& kernel = plan_.kernels[i];
-    profiler.AddEventWithData(kernel.name.c_str(), kEvent, &kernel.info);
-    const uint32_t event =
-        profiler.BeginEvent(kernel.name.c_str(), kEvent, static_cast<int64_t>(i), subgraph_index);
+    monitor.begin(plan_.kernels[i].info);
     device_.run(*kernels_[i].launch);
     Status status = device_.finish();
-    profiler.EndEvent(event);
+    monitor.end();
     if (!status.ok()) return status;
   }
   return {};

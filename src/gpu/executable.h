@@ -7,30 +7,23 @@
 #include "gpu/cache.h"
 #include "gpu/launcher.h"
 #include "gpu/plan.h"
-#include "tensorflow/lite/core/api/profiler.h"
+#include "ir/backend.h"
 
 namespace twite::gpu {
 
-// Where the tensor of an edge lies: in `device` if that is set, and otherwise in `host`.
-struct Place {
-  void* host = nullptr;
-  std::shared_ptr<Buffer> device;
-};
-
 // A plan on a device. Its members take the device's lock themselves.
-class Executable {
+class Executable final : public ir::Executable {
  public:
   static Result<std::unique_ptr<Executable>> build(Device& device, Plan plan,
                                                    const Settings& settings,
                                                    GpuStatistics& statistics);
-  ~Executable();
+  ~Executable() override;
 
-  std::span<const Edge> inputs() const { return plan_.inputs; }
-  std::span<const Edge> outputs() const { return plan_.outputs; }
-
-  // It waits once, at the end, unless there is a profiler: that gets an event for each kernel.
-  Status run(std::span<const Place> inputs, std::span<const Place> outputs,
-             tflite::Profiler* profiler = nullptr, int subgraph_index = 0);
+  void reserve() override {}
+  // It waits once, at the end, unless the monitor profiles: that is shown each kernel.
+  Status run(std::span<const ir::Binding> bindings, ir::Monitor& monitor) override;
+  int64_t bytes() const override;
+  bool is_current() const override { return true; }
 
  private:
   Executable(Device& device, Plan plan) : device_(device), plan_(std::move(plan)) {}
@@ -40,7 +33,7 @@ class Executable {
   // A choice of tiling that the driver refuses, as for its registers, gives way to the next.
   Status bind(std::span<uint8_t> choices, Launcher& launcher);
   Status store(std::vector<uint8_t> tilings, const CacheFile& file);
-  Status run_profiled(tflite::Profiler& profiler, int subgraph_index);
+  Status run_profiled(ir::Monitor& monitor);
 
   Device& device_;
   Plan plan_;  // Without the contents of its buffers.

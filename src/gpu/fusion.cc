@@ -20,7 +20,7 @@ bool adds_buffer(const ir::Node* node) { return !node->as<ir::Unary>(); }
 
 bool has_room(const Chain& chain, const ir::Node& next, int max_buffers) {
   // A concatenation is several kernels, and a view is often none.
-  if (chain.front()->as<ir::Concat>() || chain.front()->as<ir::View>()) return false;
+  if (chain.front()->as<ir::Concat>() || chain.front()->as<ir::Copy>()) return false;
   const auto added =
       std::count_if(chain.begin() + 1, chain.end(), adds_buffer) + adds_buffer(&next);
   return chain.size() <= kMaxFusedNodes && own_buffers(*chain.front()) + added <= max_buffers;

@@ -7,59 +7,58 @@
 
 namespace twite::gpu {
 
-Result<TfLiteBufferHandle> Handles::create(Device& device, size_t bytes) {
+Result<Handle> Handles::create(Device& device, size_t bytes) {
   std::unique_lock lock(device);
   TWITE_ASSIGN(std::unique_ptr<Buffer> buffer, device.allocate(bytes, nullptr));
   lock.unlock();
   return add({&device, std::move(buffer), bytes});
 }
 
-Result<TfLiteBufferHandle> Handles::share(TfLiteBufferHandle handle) {
+Result<Handle> Handles::share(Handle handle) {
   TWITE_ASSIGN(Entry entry, entry_of(handle, 0));
   return add(std::move(entry));
 }
 
-void Handles::release(TfLiteBufferHandle handle) {
+void Handles::release(Handle handle) {
   std::unique_lock lock(process_mutex());
   const auto released = entries_.extract(handle);
   lock.unlock();  // Destroying the buffer waits for its device.
 }
 
-Result<std::shared_ptr<Buffer>> Handles::find(TfLiteBufferHandle handle, size_t bytes) const {
+Result<std::shared_ptr<Buffer>> Handles::find(Handle handle, size_t bytes) const {
   TWITE_ASSIGN(Entry entry, entry_of(handle, bytes));
   return std::move(entry.buffer);
 }
 
 template <class Queue>
-Status Handles::transfer(TfLiteBufferHandle handle, const TfLiteTensor& tensor, Queue queue) const {
+Status Handles::transfer(Handle handle, std::span<std::byte> tensor, Queue queue) const {
   TWITE_TRY(claim_drivers());
-  TWITE_ASSIGN(const Entry entry, entry_of(handle, tensor.bytes));
-  if (tensor.bytes == 0) return {};
-  TWITE_REQUIRE(tensor.data.data != nullptr, "the tensor '{}' has no memory", tensor.name);
+  TWITE_ASSIGN(const Entry entry, entry_of(handle, tensor.size()));
+  if (tensor.size() == 0) return {};
   const std::lock_guard lock(*entry.device);
   queue(*entry.device, *entry.buffer);
   return entry.device->finish();
 }
 
-Status Handles::upload(TfLiteBufferHandle handle, const TfLiteTensor& from) const {
+Status Handles::upload(Handle handle, std::span<std::byte> from) const {
   return transfer(handle, from, [&](Device& device, Buffer& buffer) {
-    device.write(buffer, from.data.data, from.bytes);
+    device.write(buffer, from.data(), from.size());
   });
 }
 
-Status Handles::download(TfLiteBufferHandle handle, TfLiteTensor& to) const {
+Status Handles::download(Handle handle, std::span<std::byte> to) const {
   return transfer(handle, to, [&](Device& device, Buffer& buffer) {
-    device.read(to.data.data, buffer, to.bytes);
+    device.read(to.data(), buffer, to.size());
   });
 }
 
-TfLiteBufferHandle Handles::add(Entry entry) {
+Handle Handles::add(Entry entry) {
   const std::lock_guard lock(process_mutex());
   entries_.emplace(next_, std::move(entry));
   return next_++;
 }
 
-Result<Handles::Entry> Handles::entry_of(TfLiteBufferHandle handle, size_t bytes) const {
+Result<Handles::Entry> Handles::entry_of(Handle handle, size_t bytes) const {
   const std::lock_guard lock(process_mutex());
   const auto found = entries_.find(handle);
   TWITE_REQUIRE(found != entries_.end(), "{} is no buffer handle of this GPU delegate", handle);

@@ -4,22 +4,23 @@
 #include <unordered_map>
 
 #include "gpu/device.h"
-#include "tensorflow/lite/c/common.h"
 
 namespace twite::gpu {
+
+using Handle = int;
 
 // The device memory behind a delegate's buffer handles. It may be used from any thread.
 class Handles {
  public:
-  Result<TfLiteBufferHandle> create(Device& device, size_t bytes);
-  Result<TfLiteBufferHandle> share(TfLiteBufferHandle handle);
-  void release(TfLiteBufferHandle handle);
+  Result<Handle> create(Device& device, size_t bytes);
+  Result<Handle> share(Handle handle);
+  void release(Handle handle);
 
   // Fails unless the handle has room for `bytes`.
-  Result<std::shared_ptr<Buffer>> find(TfLiteBufferHandle handle, size_t bytes) const;
+  Result<std::shared_ptr<Buffer>> find(Handle handle, size_t bytes) const;
 
-  Status upload(TfLiteBufferHandle handle, const TfLiteTensor& from) const;
-  Status download(TfLiteBufferHandle handle, TfLiteTensor& to) const;
+  Status upload(Handle handle, std::span<std::byte> from) const;
+  Status download(Handle handle, std::span<std::byte> to) const;
 
  private:
   struct Entry {
@@ -28,14 +29,14 @@ class Handles {
     size_t bytes;
   };
 
-  TfLiteBufferHandle add(Entry entry);
-  Result<Entry> entry_of(TfLiteBufferHandle handle, size_t bytes) const;
+  Handle add(Entry entry);
+  Result<Entry> entry_of(Handle handle, size_t bytes) const;
   template <class Queue>
-  Status transfer(TfLiteBufferHandle handle, const TfLiteTensor& tensor, Queue queue) const;
+  Status transfer(Handle handle, std::span<std::byte> tensor, Queue queue) const;
 
   // Under `process_mutex`, so that a forked child can still release its handles.
-  std::unordered_map<TfLiteBufferHandle, Entry> entries_;
-  TfLiteBufferHandle next_ = 0;
+  std::unordered_map<Handle, Entry> entries_;
+  Handle next_ = 0;
 };
 
 }  // namespace twite::gpu

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "base/checked.h"
-#include "twite/profiling.h"
+#include "ir/backend.h"
 
 namespace twite::gpu {
 
@@ -99,7 +99,7 @@ struct Kernel {
   std::vector<Parameter> parameters;
 
   std::string name;
-  StepInfo info;
+  ir::PassInfo info;
 };
 
 }  // namespace twite::gpu

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "base/digest.h"
+#include "base/signal_guard.h"
 #include "gpu/source.h"
-#include "twite/signal_handlers.h"
 
 namespace twite::gpu {
 
@@ -13,7 +13,7 @@ Result<BoundKernel> Launcher::bind(const Kernel& kernel, const Tiling& tiling) {
   BoundKernel bound{.program = Digest().add(source.text).text()};
   std::unique_ptr<Program>& program = device_.programs()[bound.program];
   if (program == nullptr) {
-    const KeepSignalHandlers keep;
+    const SignalGuard keep;
     TWITE_ASSIGN(program, create_program(bound.program, source.text));
   }
   std::vector<Buffer*> buffers;

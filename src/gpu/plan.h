@@ -16,7 +16,7 @@ struct PlannedBuffer {
 
 // An input or an output of a partition. Its buffer holds the tensor as the host does.
 struct Edge {
-  int tensor;
+  int binding;
   BufferId buffer;
   size_t bytes;
 };
@@ -32,8 +32,8 @@ struct Plan {
 // Whether a plan can hold the node's primitive.
 bool has_kernel(const ir::Node& node);
 
-// The graph has only nodes that `claim_nodes` accepts, and the precision is one that the device
+// The graph has only nodes that the back end supports, and the precision is one that the device
 // has. No kernel binds more than `max_buffers`, which is at least four.
-Plan make_plan(const ir::Graph& graph, const Settings& settings, int max_buffers);
+Result<Plan> make_plan(const ir::Graph& graph, const Settings& settings, int max_buffers);
 
 }  // namespace twite::gpu

@@ -3,9 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/status.h"
-#include "tensorflow/lite/delegates/gpu/delegate_options.h"
-#include "twite/gpu.h"
+#include "twite/gpu_types.h"
 
 namespace twite::gpu {
 
@@ -22,8 +20,5 @@ struct Settings {
   std::string cache_directory;  // Empty for none.
   std::string model_token;
 };
-
-// Fails for an invalid usage or triple of priorities.
-Result<Settings> resolve(const TfLiteGpuDelegateOptionsV2& options);
 
 }  // namespace twite::gpu

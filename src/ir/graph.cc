@@ -3,7 +3,21 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/aligned_buffer.h"
+
 namespace twite::ir {
+
+Bytes padded_constant(const void* data, size_t bytes) {
+  const auto copy =
+      std::make_shared<AlignedBuffer>(AlignedBuffer::copy_of(data, bytes, kSpareBytes));
+  return {copy, copy->data()};
+}
+
+SharedFilter Node::filter() const {
+  if (as<Conv>()) return as<Conv>()->filter;
+  if (as<Depthwise>()) return as<Depthwise>()->filter;
+  return as<Lstm>() ? as<Lstm>()->recurrent : nullptr;
+}
 
 ValueId Graph::add_value(const Value& value) {
   values_.push_back({value});
@@ -11,8 +25,7 @@ ValueId Graph::add_value(const Value& value) {
 }
 
 ValueId Graph::add_constant(float scalar) {
-  scalars_.push_back(std::make_unique<float>(scalar));
-  return add_value({.constant = reinterpret_cast<const std::byte*>(scalars_.back().get())});
+  return add_value({.constant = padded_constant(&scalar, sizeof scalar)});
 }
 
 void Graph::add_node(Node node) {
@@ -30,9 +43,9 @@ void Graph::replace(NodeId id, Node replacement) {
   while (!released.empty()) {
     Entry& entry = values_[released.back()];
     released.pop_back();
-    if (--entry.readers > 0 || entry.value.is_external || entry.producer == kNone) continue;
+    if (--entry.readers > 0 || entry.value.is_bound() || entry.producer == kNone) continue;
     std::optional<Node>& unread = nodes_[entry.producer];
-    if (unread->may_have_effects()) continue;
+    if (unread->as<Call>() || unread->has_effects()) continue;
     released.insert(released.end(), unread->inputs.begin(), unread->inputs.end());
     // Adding the shorter list to the longer keeps a long run of folds from taking quadratic time.
     if (node.sources.size() < unread->sources.size()) node.sources.swap(unread->sources);
@@ -52,6 +65,16 @@ std::vector<NodeId> Graph::order() const {
     if (contains(id)) order.push_back(id);
   }
   return order;
+}
+
+bool may_overwrite(const Graph& graph, ValueId input, ValueId output) {
+  const Node* node = graph.producer(output);
+  if (node == nullptr || node->inputs.empty() || node->inputs[0] != input ||
+      node->output() != output)
+    return false;
+  if (const auto* concat = node->as<Concat>())
+    return graph[output].shape.size(0, concat->axis) == 1;
+  return node->as<Call>() && node->as<Call>()->updates_in_place && graph.readers(input) == 1;
 }
 
 std::optional<Repetition> repetition_of(const Shape& operand, const Shape& output) {

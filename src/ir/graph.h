@@ -12,47 +12,56 @@ using ValueId = int;
 using NodeId = int;
 inline constexpr int kNone = -1;
 
-// A tensor with a fixed shape, which is written once.
-struct Value {
-  TfLiteType type = kTfLiteFloat32;
-  Shape shape;
-  ops::Quantization quantization;
-  const std::byte* constant = nullptr;
-  int tensor = kNone;  // Its index in the subgraph, if it has one.
-  // The runtime owns its memory: it is an input or an output of the partition.
-  bool is_external = false;
+// Kernels read whole vectors, and so up to this far past the end of a value.
+inline constexpr int kSpareBytes = 64;
 
-  bool is_bytes() const { return kQuantized8.contains(type); }
+// An array with a fixed shape. One node writes it, unless it is a constant or an input.
+struct Value {
+  ElementType type = ElementType::kFloat32;
+  Shape shape;
+  Quantization quantization;
+  Bytes constant;  // Followed by kSpareBytes.
+  // For an input or an output of the graph, its position among the bindings of a run.
+  int binding = kNone;
+
+  bool is_bound() const { return binding != kNone; }
+  bool is_bytes() const { return is_8_bit_integer(type); }
   // What a stored byte stands for.
   float real_value(int byte) const {
-    return quantization.to_real(type == kTfLiteInt8 ? static_cast<int8_t>(byte) : byte);
+    return quantization.to_real(type == ElementType::kInt8 ? static_cast<int8_t>(byte) : byte);
   }
   // Every value is a list of pixels. A row of them is the axis before the channels.
   int64_t channels() const { return shape.rank() > 0 ? shape.back() : 1; }
   int64_t pixels() const { return shape.size(0, shape.rank() - 1); }
   int64_t width() const { return shape.rank() > 1 ? shape[shape.rank() - 2] : 1; }
-  int64_t pixel_bytes() const { return channels() * static_cast<int64_t>(type_bytes(type)); }
-  int64_t bytes() const { return (shape.size() * type_bits(type) + 7) / 8; }
+  int64_t pixel_bytes() const { return channels() * element_size(type); }
+  int64_t bytes() const { return (shape.size() * element_bits(type) + 7) / 8; }
 };
+
+// A copy of `bytes` bytes that can be a Value's constant.
+Bytes padded_constant(const void* data, size_t bytes);
 
 // The one place where an arithmetic primitive rounds: a float result is clamped, and a result in
 // bytes is rounded. Products and pools put their own multiplier in the rounding.
 struct Finish {
-  ops::Clamp clamp;
-  ops::Rounding rounding;
+  Clamp clamp;
+  Rounding rounding;
 };
 
 struct Node {
   Primitive op;
   std::vector<ValueId> inputs;
-  std::vector<ValueId> outputs;  // Only Plain has other than one.
+  std::vector<ValueId> outputs;  // Only a Call has other than one.
   Finish finish;
-  std::vector<int> sources;  // The nodes of the subgraph that it stands for, in no order.
+  // What it was made from, in no order. The numbers are those of whoever made the graph.
+  std::vector<int> sources;
 
   ValueId output() const { return outputs[0]; }
   bool is_elementwise() const { return as<Unary>() || as<Binary>() || as<Lookup>(); }
   // Such nodes keep their order, and run even if nothing reads their outputs.
-  bool may_have_effects() const { return as<Plain>() || as<Lstm>(); }
+  bool has_effects() const { return as<Lstm>() || (as<Call>() && as<Call>()->has_effects); }
+  // Null unless it is a Conv, a Depthwise or an Lstm.
+  SharedFilter filter() const;
   template <class Op>
   const Op* as() const {
     return std::get_if<Op>(&op);
@@ -67,7 +76,6 @@ struct Node {
 class Graph {
  public:
   ValueId add_value(const Value& value);
-  // A constant that the graph keeps alive.
   ValueId add_constant(float scalar);
   void add_node(Node node);
 
@@ -79,10 +87,10 @@ class Graph {
   const Value& operator[](ValueId id) const { return values_[id].value; }
   // Null for a constant or an input.
   const Node* producer(ValueId id) const;
+  // A node that takes the value twice counts twice.
+  int readers(ValueId id) const { return values_[id].readers; }
   // Whether anything but one input of one node needs the value.
-  bool is_shared(ValueId id) const {
-    return values_[id].readers > 1 || values_[id].value.is_external;
-  }
+  bool is_shared(ValueId id) const { return readers(id) > 1 || (*this)[id].is_bound(); }
 
   // The nodes that remain, in order.
   std::vector<NodeId> order() const;
@@ -98,8 +106,12 @@ class Graph {
 
   std::deque<Entry> values_;
   std::deque<std::optional<Node>> nodes_;
-  std::vector<std::unique_ptr<float>> scalars_;
 };
+
+// Whether `output` may begin where `input` does. Either it is `input` with a part changed, which
+// nothing else reads; or it is `input` with more appended, which leaves that as it is. The copy of
+// the old contents then falls away.
+bool may_overwrite(const Graph& graph, ValueId input, ValueId output);
 
 // How an operand repeats under an elementwise output: pixel `p` of the output reads pixel
 // `p / run % period` of the operand, and one channel of the operand may stand for all.

@@ -1,53 +1,34 @@
 #pragma once
 
-// The operations of the intermediate graph. Apart from View, Concat, Pad and Plain, they take
-// float32, int8 and uint8 tensors whose last axis is the channels, and images are NHWC.
+// The operations of the intermediate graph. Apart from Copy, Concat, Pad and Call, they take
+// float32, int8 and uint8 values whose last axis is the channels, and images are NHWC.
 
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <variant>
-#include <vector>
 
-#include "ops/image/kernels.h"
-#include "ops/instance.h"
-#include "ops/layout/strided_copy.h"
-#include "ops/quantization.h"
-#include "ops/window.h"
+#include "base/arrays/sampling.h"
+#include "base/arrays/window.h"
+#include "ir/functions.h"
+#include "ir/weights.h"
 
 namespace twite::ir {
 
-// Constant weights in the order [outputs, rows, columns, inputs], with their bias.
-struct Filter {
-  TfLiteType type = kTfLiteFloat32;  // Or int8, uint8, or float16 if the device keeps that.
-  int outputs = 1;
-  int rows = 1;
-  int columns = 1;
-  int inputs = 1;
-  const std::byte* data = nullptr;
-  std::shared_ptr<const void> storage;  // Of `data`, unless that lies in a tensor.
-
-  // One for each output channel, as is the bias. That is an integer where the input is one.
-  std::vector<ops::Quantization> quantization;
-  std::vector<float> real_bias;
-  std::vector<int32_t> integer_bias;
-
-  int64_t size() const { return int64_t{outputs} * rows * columns * inputs; }
-};
-
-// A float input with an integer filter is hybrid: each pixel is quantized over its own range. That
+// A float input with an integer filter is hybrid: each row is quantized over its own range. That
 // occurs only where the convolution is pointwise.
 struct Conv {
-  std::shared_ptr<const Filter> filter;
-  ops::Window rows;
-  ops::Window columns;
+  SharedFilter filter;
+  Window rows;
+  Window columns;
   // Whether the result reaches a comparison or a rounding with no other product between. Equal
   // windows must then give equal sums, as only direct sums do.
   bool is_thresholded = false;
 
   // Each output pixel comes from the input pixel at its place. The tensors may then have any rank.
   bool is_pointwise() const {
-    const auto is_identity = [](const ops::Window& w) {
+    const auto is_identity = [](const Window& w) {
       return w.taps == 1 && w.stride == 1 && w.input == w.output;
     };
     return is_identity(rows) && is_identity(columns);
@@ -57,9 +38,9 @@ struct Conv {
 // The filter has one output and all the channels as its inputs, but a bias and a quantization for
 // each channel.
 struct Depthwise {
-  std::shared_ptr<const Filter> filter;
-  ops::Window rows;
-  ops::Window columns;
+  SharedFilter filter;
+  Window rows;
+  Window columns;
 };
 
 // [batch, m, k] times [batch, k, n], or times [batch, n, k] if transposed. `batch` may be any
@@ -72,16 +53,16 @@ struct MatMul {
 struct Pool {
   enum class Kind : uint8_t { kMax, kAverage, kSum };
   Kind kind;
-  ops::Window rows;
-  ops::Window columns;
+  Window rows;
+  Window columns;
 };
 
 struct Resize {
-  ops::Sampling rows;
-  ops::Sampling columns;
+  Sampling rows;
+  Sampling columns;
 };
 
-// A function of all the channels of a pixel. Only kArgMax takes bytes.
+// A function of all the channels of a row. Only kArgMax takes bytes.
 struct AlongChannels {
   enum class Kind : uint8_t {
     kSum,        // Times the parameter, into one channel.
@@ -93,43 +74,16 @@ struct AlongChannels {
   float parameter = 0;
 };
 
-// Of floats, except that kIdentity also converts between floats and bytes.
+// Of float32, except that kIdentity also converts between that and bytes or float16.
 struct Unary {
-  enum class Kind : uint8_t {
-    kIdentity,
-    kAbs,
-    kNegate,
-    kSqrt,
-    kRsqrt,
-    kExp,
-    kLog,
-    kLogistic,
-    kTanh,
-    kSilu,
-    kElu,
-    kGelu,
-    kGeluTanh,
-    kHardSwish,
-    kSoftplus,
-  };
+  using Kind = UnaryFunction;
   Kind kind;
 };
 
 // Bytes are converted to real numbers first. Each operand has a `Repetition` in the output.
 struct Binary {
-  enum class Kind : uint8_t {
-    kAdd,
-    kSubtract,
-    kMultiply,
-    kDivide,
-    kMinimum,
-    kMaximum,
-    kSquaredDifference,
-    kPrelu,
-  };
+  using Kind = BinaryFunction;
   Kind kind;
-
-  float operator()(float a, float b) const;
 };
 
 // Any function from bytes to bytes.
@@ -145,22 +99,18 @@ struct Lookup {
   }
 };
 
-// The recurrence of a float LSTM. Its input holds the gates' sums over the layer's input, for each
-// item at each time, in the order: input, forget, output, cell. It reads and updates two variable
-// tensors, which are no values of the graph.
+// The recurrence of a float LSTM. Its first input holds the gates' sums over the layer's input, for
+// each item at each time, in the order: input, forget, output, cell. The other two are the hidden
+// state and the cell state, which are bound, and which it updates in place.
 struct Lstm {
-  std::shared_ptr<const Filter> recurrent;
+  SharedFilter recurrent;
   bool time_major;
-  ops::Clamp cell_limits;
-  ops::Node node;
-  // Positions among the node's inputs.
-  int output_state;
-  int cell_state;
+  Clamp cell_limits;
 };
 
 // The elements of a view of the input, in row-major order.
-struct View {
-  ops::View view;
+struct Copy {
+  View view;
 };
 
 // The inputs have the output's rank.
@@ -173,14 +123,25 @@ struct Pad {
   std::array<std::byte, 16> fill;  // One element.
 };
 
-// A node that runs on its plain kernel. Its inputs and outputs are all tensors of the subgraph.
-struct Plain {
-  ops::Instance* instance;
-  ops::Node node;
+// Code that the graph knows nothing about, such as an operator's plain kernel.
+class Callee {
+ public:
+  virtual ~Callee() = default;
+  // `operands` has the data of the node's inputs and then of its outputs, which are all dense.
+  virtual Status run(std::span<std::byte* const> operands) = 0;
+};
+
+struct Call {
+  std::shared_ptr<Callee> callee;
+  bool has_effects = false;
+  // Whether the last bit of a float input can move an output by a whole step.
+  bool is_threshold = false;
+  // Whether its first output is its first input with a part changed, so that the two may be one.
+  bool updates_in_place = false;
 };
 
 using Primitive = std::variant<Conv, Depthwise, MatMul, Pool, Resize, AlongChannels, Unary, Binary,
-                               Lookup, Lstm, View, Concat, Pad, Plain>;
+                               Lookup, Lstm, Copy, Concat, Pad, Call>;
 
 // A short name for logs and profiles, such as "depthwise" or "add".
 const char* name_of(const Primitive& primitive);

@@ -1,10 +1,10 @@
 #include <array>
 
-#include "base/element_type.h"
 #include "model/known_fields.h"
 #include "model/source.h"
 #include "model/string_table.h"
 #include "model/tensor_size.h"
+#include "model/tensor_type.h"
 
 namespace twite {
 namespace {

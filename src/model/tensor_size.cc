@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/checked.h"
-#include "base/element_type.h"
+#include "model/tensor_type.h"
 
 namespace twite {
 

@@ -49,6 +49,8 @@ bool has_open_shape(Tensor tensor) {
   return tensor.rank() == 0;
 }
 
+}  // namespace
+
 void set_allocation(Tensor tensor, TfLiteAllocationType allocation) {
   TfLiteTensor& raw = tensor.raw();
   if (!runtime_allocates(tensor) || raw.allocation_type == allocation) return;
@@ -56,8 +58,6 @@ void set_allocation(Tensor tensor, TfLiteAllocationType allocation) {
   raw.data.data = nullptr;
   raw.allocation_type = allocation;
 }
-
-}  // namespace
 
 Status Instance::check_arity(const Node& node) const {
   TWITE_TRY(check_count(node.input_count(), op_.inputs, "inputs"));
@@ -95,19 +95,19 @@ bool Instance::shapes_depend_on_data(const Node& node) const {
   return false;
 }
 
-Timing Instance::choose_timing(const Node& node) const {
+bool Instance::sizes_outputs_as_it_runs(const Node& node) const {
   // Numbers that a pure operator writes have a fixed size, even if someone put them on the heap.
   const auto varies = [&](Tensor t) {
     const bool has_fixed_size = op_.behaviour == Behaviour::kPure && type_bits(t.type()) > 0;
     return t.raw().allocation_type == kTfLiteDynamic && !runtime_allocates(t) && !has_fixed_size;
   };
-  if (prepares_late_ || op_.behaviour == Behaviour::kSizedByEval ||
-      op_.behaviour == Behaviour::kSelfManaged || any_output(node, varies)) {
-    return Timing::kDynamic;
-  }
-  if (op_.behaviour == Behaviour::kReadsState && any_output(node, has_open_shape)) {
-    return Timing::kDynamic;
-  }
+  return op_.behaviour == Behaviour::kSizedByEval || op_.behaviour == Behaviour::kSelfManaged ||
+         any_output(node, varies) ||
+         (op_.behaviour == Behaviour::kReadsState && any_output(node, has_open_shape));
+}
+
+Timing Instance::choose_timing(const Node& node) const {
+  if (prepares_late_ || sizes_outputs_as_it_runs(node)) return Timing::kDynamic;
   const bool is_known = op_.behaviour == Behaviour::kReadsShapes ||
                         (op_.behaviour == Behaviour::kPure && all_inputs_constant(node));
   const auto is_foreign = [](Tensor t) { return !runtime_allocates(t); };
@@ -134,27 +134,27 @@ Status Instance::prepare(const Node& node) {
   TWITE_TRY(check_inputs(node));
   if (prepares_late_) return {};
   TWITE_TRY(prepare_kernel(node));
-  return timing_ == Timing::kFolded ? eval_kernel(node) : Status();
+  return timing_ == Timing::kFolded ? evaluate(node) : Status();
 }
 
 Status Instance::invoke(const Node& node) {
   if (timing_ == Timing::kFolded) return {};
   if (prepares_late_) TWITE_TRY(prepare_kernel(node));
-  return eval_kernel(node);
+  return evaluate(node);
 }
 
 Status Instance::prepare_kernel(const Node& node) {
   TWITE_TRY(kernel_->prepare(node));
-  const bool only_computes_outputs =
-      op_.behaviour == Behaviour::kPure || op_.behaviour == Behaviour::kReadsShapes;
   // Even an empty string tensor has a header to write.
   const auto needs_writing = [](Tensor t) { return t.size() > 0 || t.type() == kTfLiteString; };
-  has_work_ = !only_computes_outputs || any_output(node, needs_writing);
+  has_work_ = !op_.only_computes_outputs() || any_output(node, needs_writing);
   return {};
 }
 
-Status Instance::eval_kernel(const Node& node) {
-  return has_work_ ? kernel_->eval(node) : Status();
+Status Instance::infer(const Node& node) {
+  TWITE_TRY(check_deadline());
+  TWITE_TRY(check_inputs(node));
+  return prepare_kernel(node);
 }
 
 }  // namespace twite::ops

@@ -14,6 +14,9 @@ enum class Timing : uint8_t {
   kDynamic,  // Both on each invocation.
 };
 
+// Makes an output of this kind, unless its memory is the application's or a delegate's.
+void set_allocation(Tensor tensor, TfLiteAllocationType allocation);
+
 // An operator at one node. It does what all kernels have in common: the declared checks, constant
 // folding, and putting off the shape rule until the values that it reads exist.
 class Instance {
@@ -30,13 +33,19 @@ class Instance {
   Status prepare(const Node& node);
   Status invoke(const Node& node);
 
- private:
+  // For a caller that keeps track of timing and memory itself.
   Status check_arity(const Node& node) const;
+  // Whether the outputs would be dynamic even with constant inputs.
+  bool sizes_outputs_as_it_runs(const Node& node) const;
+  // The checks of the inputs, and the shape rule.
+  Status infer(const Node& node);
+  Status evaluate(const Node& node) { return has_work_ ? kernel_->eval(node) : Status(); }
+
+ private:
   Status check_inputs(const Node& node) const;
   bool shapes_depend_on_data(const Node& node) const;
   Timing choose_timing(const Node& node) const;
   Status prepare_kernel(const Node& node);
-  Status eval_kernel(const Node& node);
 
   const Operator& op_;
   std::unique_ptr<Kernel> kernel_;

@@ -8,20 +8,54 @@
 
 namespace twite::ops {
 
+// A tensor that lies either by itself or in a subgraph, whose tensors may move.
+class TensorRef {
+ public:
+  TensorRef() = default;
+  explicit TensorRef(TfLiteTensor* tensor) : tensor_(tensor) {}
+  TensorRef(TfLiteContext* subgraph, int index) : subgraph_(subgraph), index_(index) {}
+
+  TfLiteTensor* get() const { return subgraph_ ? &subgraph_->tensors[index_] : tensor_; }
+
+ private:
+  TfLiteTensor* tensor_ = nullptr;
+  TfLiteContext* subgraph_ = nullptr;
+  int index_ = 0;
+};
+
 // What a kernel sees of its node: tensors and options.
 class Node {
  public:
-  Node(TfLiteContext* context, const TfLiteNode* node) : context_(context), node_(node) {}
+  Node(TfLiteContext* context, const TfLiteNode* node)
+      : context_(context),
+        node_(node),
+        input_count_(node->inputs ? node->inputs->size : 0),
+        output_count_(node->outputs ? node->outputs->size : 0) {}
+  // With other tensors than those that `node` lists: `inputs` inputs, and then the outputs.
+  Node(TfLiteContext* context, const TfLiteNode* node, std::span<const TensorRef> operands,
+       int inputs)
+      : context_(context),
+        node_(node),
+        operands_(operands.data()),
+        input_count_(inputs),
+        output_count_(static_cast<int>(operands.size()) - inputs) {}
 
   TfLiteContext* context() const { return context_; }
   const TfLiteNode& raw() const { return *node_; }
 
-  int input_count() const { return node_->inputs->size; }
-  int output_count() const { return node_->outputs->size; }
+  int input_count() const { return input_count_; }
+  int output_count() const { return output_count_; }
 
   // Each is null where the tensor is omitted or the list is shorter.
-  Tensor input(int position) const { return listed(node_->inputs, position); }
-  Tensor output(int position = 0) const { return listed(node_->outputs, position); }
+  Tensor input(int position) const {
+    if (position >= input_count_) return Tensor();
+    return operands_ ? Tensor(operands_[position].get()) : listed(node_->inputs, position);
+  }
+  Tensor output(int position = 0) const {
+    if (position >= output_count_) return Tensor();
+    return operands_ ? Tensor(operands_[input_count_ + position].get())
+                     : listed(node_->outputs, position);
+  }
   Tensor intermediate(int position) const { return listed(node_->intermediates, position); }
 
   // The operator's C options struct; all zeros if the node has none.
@@ -48,6 +82,9 @@ class Node {
 
   TfLiteContext* context_;
   const TfLiteNode* node_;
+  const TensorRef* operands_ = nullptr;
+  int input_count_;
+  int output_count_;
 };
 
 // Resizes any writable tensor of `context`. A dynamic one has its memory on return.

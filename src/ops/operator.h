@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 
 #include "base/status.h"
+#include "ir/functions.h"
 #include "ops/node.h"
 
 namespace twite::ops {
@@ -99,9 +101,33 @@ struct Operator {
   Behaviour behaviour = Behaviour::kPure;
   // Whether a float result jumps, so that the last bit of an input can move it by a whole step.
   bool is_discontinuous = false;
+  // Whether the first output is the first input with a part changed, and may lie in its memory.
+  bool updates_first_input = false;
+  // The line of ir/functions.inc that back ends compute it by, if it is an elementwise function.
+  std::optional<ir::UnaryFunction> unary;
+  std::optional<ir::BinaryFunction> binary;
   // For users: further types, options and limits.
   const char* note = "";
+
+  bool only_computes_outputs() const {
+    return behaviour == Behaviour::kPure || behaviour == Behaviour::kReadsShapes;
+  }
+  // Operators that calculate take few types; only those that copy elements can take complex ones
+  // and bools alike.
+  bool only_moves_data() const {
+    return types.empty() || (types.contains(kTfLiteBool) && types.contains(kTfLiteComplex64));
+  }
 };
+
+constexpr Operator computing(ir::UnaryFunction function, Operator op) {
+  op.unary = function;
+  return op;
+}
+
+constexpr Operator computing(ir::BinaryFunction function, Operator op) {
+  op.binary = function;
+  return op;
+}
 
 constexpr Operator discontinuous(Operator op) {
   op.is_discontinuous = true;

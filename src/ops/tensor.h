@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "base/element_type.h"
 #include "base/shape.h"
+#include "model/tensor_type.h"
 #include "tensorflow/lite/c/common.h"
 
 namespace twite::ops {

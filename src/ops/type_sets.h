@@ -2,7 +2,7 @@
 
 // The groups of types that only operators tell apart. The others are in base/element_type.h.
 
-#include "base/element_type.h"
+#include "model/tensor_type.h"
 
 namespace twite::ops {
 

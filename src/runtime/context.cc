@@ -157,4 +157,6 @@ TfLiteContext make_context(tflite::Subgraph& subgraph) {
   return context;
 }
 
+bool is_own_context(const TfLiteContext& context) { return context.ResizeTensor == resize_tensor; }
+
 }  // namespace twite

@@ -56,6 +56,8 @@ struct Environment {
   Limits limits = kDefaultLimits;  // Those of `options`, with the defaults filled in.
   const std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>();
   int thread_count = -1;
+  // Rises when the application defines a tensor or adds a node, which outdates compiled regions.
+  uint64_t revision = 0;
   bool allows_fp16 = false;
   const tflite::Allocation* allocation = nullptr;
   const void* leased_model = nullptr;  // Null unless it needs `check_mapping_intact`.

@@ -53,6 +53,7 @@ void Graph::mark_inconsistent(const Status& flaw) {
 
 Result<int> Graph::add_node(NodeDefinition definition, const TfLiteRegistration& registration) {
   is_ready = false;
+  ++environment.revision;
   // A callee may change variables that the calling node does not name.
   definition.has_side_effect = calls_subgraph(registration.builtin_code);
   for (const Ints list : {definition.inputs, definition.outputs}) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/deadline.h"
+#include "base/workspace.h"
 #include "runtime/custom_allocations.h"
 #include "runtime/delegation_state.h"
 #include "runtime/environment.h"
@@ -80,6 +81,7 @@ struct Graph {
   bool defers_shapes = false;  // Whether that is because of a node, and not only of an output.
   std::vector<Stage> stages;   // Those prepared so far.
   MemoryPlan memory;
+  Workspace workspace;
   CustomAllocations custom_allocations;
   DelegationState delegation;
   std::atomic<bool> is_busy = false;

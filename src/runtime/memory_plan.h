@@ -3,8 +3,8 @@
 #include <climits>
 #include <vector>
 
+#include "base/arrays/arena_layout.h"
 #include "base/status.h"
-#include "runtime/arena_layout.h"
 #include "runtime/heap.h"
 
 namespace twite {

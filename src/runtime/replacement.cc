@@ -40,7 +40,7 @@ std::vector<std::pair<int, int>> edges_between_positions(const Graph& graph,
   return result;
 }
 
-Result<std::vector<Group>> find_groups(const Graph& graph, Ints claimed) {
+Result<std::vector<Group>> find_groups(const Graph& graph, Ints claimed, bool one_each = false) {
   std::vector<bool> is_claimed(graph.nodes.size());
   for (const int node : claimed) {
     TWITE_REQUIRE(graph.nodes.contains(node), "A delegate claims the invalid node index {}.", node);
@@ -60,7 +60,7 @@ Result<std::vector<Group>> find_groups(const Graph& graph, Ints claimed) {
   if (const auto& edges = graph.delegation.control_edges) {
     problem.control_edges = edges_between_positions(graph, *edges);
   }
-  problem.grouping = grouping_for(graph.environment.options);
+  problem.grouping = one_each ? Grouping::kSingle : grouping_for(graph.environment.options);
   return partition(problem);
 }
 
@@ -128,8 +128,8 @@ Result<int> add_delegate_node(Graph& graph, const Group& group,
 }
 
 Status replace_groups(Graph& graph, const TfLiteRegistration& registration, Ints claimed,
-                      TfLiteDelegate& delegate) {
-  TWITE_ASSIGN(const std::vector<Group> groups, find_groups(graph, claimed));
+                      TfLiteDelegate& delegate, bool one_each) {
+  TWITE_ASSIGN(const std::vector<Group> groups, find_groups(graph, claimed, one_each));
   if (logs_info()) log_groups(graph, groups, operator_name(registration));
   std::vector<int> plan;
   for (const Group& group : groups) {
@@ -153,7 +153,7 @@ Status replace_groups(Graph& graph, const TfLiteRegistration& registration, Ints
 }  // namespace
 
 TfLiteStatus replace_nodes(Graph& graph, TfLiteRegistration registration, Ints claimed,
-                           TfLiteDelegate& delegate) {
+                           TfLiteDelegate& delegate, bool one_each) {
   if (is_opaque(delegate)) {
     if (registration.registration_external == nullptr) {
       graph.reporter.fail("The kernel of an opaque delegate must be a TfLiteOperator.");
@@ -167,7 +167,7 @@ TfLiteStatus replace_nodes(Graph& graph, TfLiteRegistration registration, Ints c
     log_info("subgraph {}: {} takes no nodes", graph.index, operator_name(registration));
     return kTfLiteOk;
   }
-  return graph.reporter.check(replace_groups(graph, registration, claimed, delegate));
+  return graph.reporter.check(replace_groups(graph, registration, claimed, delegate, one_each));
 }
 
 Status preview_groups(Graph& graph, Ints claimed) {

@@ -9,7 +9,6 @@
 #include "runtime/invocation.h"
 #include "runtime/original_graph.h"
 #include "runtime/preparation.h"
-#include "runtime/workspace.h"
 
 namespace twite {
 namespace {
@@ -90,7 +89,7 @@ TfLiteStatus Subgraph::ReleaseNonPersistentMemory() {
     graph_->is_ready = false;
     graph_->memory.release_activations();
     graph_->memory.release_inputs();
-    twite::Workspace::of(&graph_->context).release();
+    graph_->workspace.release();
     return kTfLiteOk;
   });
 }

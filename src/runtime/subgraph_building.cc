@@ -66,6 +66,7 @@ Status define(Graph& graph, int index, TensorDescription tensor,
   if (!graph.is_busy) {
     TWITE_TRY(check_not_frozen(graph, "SetTensorParameters"));
     graph.is_ready = false;
+    ++graph.environment.revision;
   }
   return graph.tensors.define(index, std::move(tensor), allocation);
 }

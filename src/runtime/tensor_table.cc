@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
-#include "base/element_type.h"
 #include "model/tensor_size.h"
+#include "model/tensor_type.h"
 
 namespace twite {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "base/checked.h"
 #include "base/denormals.h"
+#include "base/element_type.h"
 #include "base/float16.h"
 #include "base/shape.h"
 
@@ -93,7 +94,7 @@ TEST(Shape, IndicesAdvanceInRowMajorOrder) {
 }
 
 TEST(Format, WritesEachKindOfArgument) {
-  EXPECT_EQ(format("{} {} {} {}{}", -7, 0.25F, std::string("of"), kTfLiteInt8, Shape{2, 3}),
+  EXPECT_EQ(format("{} {} {} {}{}", -7, 0.25F, std::string("of"), ElementType::kInt8, Shape{2, 3}),
             "-7 0.25 of int8[2, 3]");
   EXPECT_EQ(format("<{}>", static_cast<const char*>(nullptr)), "<>");
 }

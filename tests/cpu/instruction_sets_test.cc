@@ -36,7 +36,7 @@ std::vector<cpu::Kernels> kernels_for_quads_alone() {
   sets.insert(sets.end(), cpu::supported_kernels().begin(), cpu::supported_kernels().end());
   std::erase_if(sets, [](const cpu::Kernels& set) { return !set.has(cpu::Operands::kQuads); });
   for (cpu::Kernels& set : sets) {
-    for (cpu::Gemm& gemm : set.gemm[static_cast<size_t>(cpu::Operands::kPairs)])
+    for (cpu::Gemm& gemm : set.gemm.pairs)
       gemm.run = [](const cpu::GemmArgs&) { FAIL() << "it multiplied pairs"; };
   }
   return sets;

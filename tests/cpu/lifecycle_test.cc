@@ -2,11 +2,11 @@
 
 #include <future>
 
-#include "base/element_type.h"
 #include "cpu/harness/agreement.h"
 #include "cpu/harness/choices.h"
 #include "cpu/harness/heap.h"
 #include "cpu/harness/layers_at_random.h"
+#include "model/tensor_type.h"
 #include "tensorflow/lite/interpreter.h"
 
 namespace twite::testing {

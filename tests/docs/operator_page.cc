@@ -63,6 +63,13 @@ std::string types(TypeSet accepted) {
   return names;
 }
 
+// On the CPU, which has no use for the decomposition of MIRROR_PAD.
+bool is_tuned(const Entry& entry) {
+  if (entry.lowering == "unary" || entry.lowering == "binary")
+    return entry.op->unary || entry.op->binary;
+  return entry.lowering != "plain" && entry.lowering != "mirror_pad";
+}
+
 std::string table(const char* title, bool builtin) {
   std::string rows;
   int count = 0;
@@ -70,7 +77,7 @@ std::string table(const char* title, bool builtin) {
     if ((entry.min_version > 0) != builtin) continue;
     ++count;
     rows += format("| `{}` | {} | {} | {} | {} |\n", entry.name, versions(entry),
-                   types(entry.op->types), entry.lowering == "plain" ? "" : "yes", entry.op->note);
+                   types(entry.op->types), is_tuned(entry) ? "yes" : "", entry.op->note);
   }
   return format("\n## {} ({})\n\n| Operator | Versions | Types | Tuned | Notes |\n{}\n{}", title,
                 count, "|---|---|---|---|---|", rows);

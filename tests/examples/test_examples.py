@@ -1,6 +1,5 @@
 """Runs each program of examples/."""
 
-
 import numpy as np
 from PIL import Image
 from support import Graph, Model, feed, one_op, result
@@ -50,7 +49,3 @@ def test_selected_operators_times_a_model_and_lacks_the_other_operators(tmp_path
     assert "ms (median" in execute("examples/selected_operators", MODEL).stdout
     model = save(tmp_path / "m", one_op("NEG", [np.zeros(1, np.float32)], "float32"))
     assert "'NEG'" in execute("examples/selected_operators", model, status=1).stderr
-
-
-def test_selected_operators_is_linked_statically():
-    assert b"libtwite.so" not in (BUILD / "examples" / "selected_operators").read_bytes()

@@ -54,7 +54,7 @@ class OnAFakeDevice : public ::testing::Test {
  protected:
   // A product with 64 KB of weights, between kernels that convert its input and its output.
   Result<std::unique_ptr<Executable>> build(FakeDevice& device) {
-    const ops::Window one = {.input = 1, .output = 1};
+    const Window one = {.input = 1, .output = 1};
     const Plan plan = plan_for(ir::Conv{filter(127, 1, 127, 127), one, one}, {1, 127}, {1, 127});
     statistics_ = {};
     return Executable::build(device, plan, {.cache_directory = folder_.path()}, statistics_);
@@ -74,11 +74,19 @@ class OnAFakeDevice : public ::testing::Test {
 
 TEST_F(OnAFakeDevice, AnInvocationWaitsOnceAndReadsOnlyItsOutput) {
   const Result<std::unique_ptr<Executable>> executable = build(device_);
-  const std::vector<Place> on_host(1);
-  const std::vector<Place> on_device(1, {.device = std::make_shared<Buffer>()});
+  struct Unwatched final : ir::Monitor {
+    bool should_stop() override { return false; }
+    bool is_profiling() const override { return false; }
+    void begin(const ir::PassInfo& /*pass*/) override {}
+    void end() override {}
+  } monitor;
+  std::byte memory{};
+  Buffer buffer;
+  const std::vector<ir::Binding> on_host(2, {.data = &memory});
+  const std::vector<ir::Binding> on_device(2, {.device = &buffer});
   device_.calls.clear();
-  ASSERT_TRUE((*executable)->run(on_host, on_host).ok());
-  ASSERT_TRUE((*executable)->run(on_device, on_device).ok());
+  ASSERT_TRUE((*executable)->run(on_host, monitor).ok());
+  ASSERT_TRUE((*executable)->run(on_device, monitor).ok());
   EXPECT_EQ(device_.calls, "wkkkr.ckkkc.");
 }
 
@@ -88,7 +96,7 @@ TEST_F(OnAFakeDevice, WeightsThatDoNotFitFailTheSetUpRatherThanAnInvocation) {
 }
 
 TEST_F(OnAFakeDevice, ARefusedTilingGivesWayToAnother) {
-  const ops::Window one = {.input = 1, .output = 1};
+  const Window one = {.input = 1, .output = 1};
   const Plan plan = plan_for(ir::Conv{filter(8, 1, 8, 8), one, one}, {1, 8}, {1, 8});
   device_.largest_group = 32;
   EXPECT_STREQ(Executable::build(device_, plan, {}, statistics_).message(), "");
@@ -113,13 +121,13 @@ TEST_F(OnAFakeDevice, ACacheEntryGainsProgramsOnceTheDriverOffersThem) {
 TEST(Plans, FuseAsFarAsTheDriversBuffersAllow) {
   ir::Graph graph;
   const auto bytes = [&] {
-    return graph.add_value({.type = kTfLiteInt8, .shape = {2, 4}, .quantization = {1, 0}});
+    return graph.add_value({.type = ElementType::kInt8, .shape = {2, 4}, .quantization = {1, 0}});
   };
   const std::shared_ptr<ir::Filter> weights = filter(4, 1, 4, 0);
-  weights->type = kTfLiteInt8;
+  weights->type = ElementType::kInt8;
   weights->quantization.assign(4, {1, 0});
   weights->integer_bias.assign(4, 0);
-  const ops::Window one = {.input = 1, .output = 1};
+  const Window one = {.input = 1, .output = 1};
   ir::ValueId value = bytes();
   graph.add_node({ir::Conv{weights, one, one}, {bytes()}, {value}});
   for (int i = 0; i < 5; ++i) {
@@ -129,7 +137,8 @@ TEST(Plans, FuseAsFarAsTheDriversBuffersAllow) {
   }
   for (const int allowed : {4, 5, 6, 7, 16}) {
     size_t most = 0;
-    for (const Kernel& kernel : make_plan(graph, {.compact_weights = true}, allowed).kernels) {
+    const Plan plan = *make_plan(graph, {.compact_weights = true}, allowed);
+    for (const Kernel& kernel : plan.kernels) {
       most = std::max(most, kernel.bindings.size());
     }
     EXPECT_EQ(most, std::min(allowed, 7));

@@ -1,7 +1,7 @@
 #include <array>
 
 #include "gpu/running.h"
-#include "gpu/settings.h"
+#include "lower/delegates/gpu_delegate.h"
 
 namespace twite::testing {
 namespace {
@@ -18,7 +18,7 @@ Result<gpu::Settings> with_priorities(std::array<int, 3> priorities, int loss_al
   options.inference_priority1 = priorities[0];
   options.inference_priority2 = priorities[1];
   options.inference_priority3 = priorities[2];
-  return gpu::resolve(options);
+  return lower::gpu_settings_for(options);
 }
 
 std::pair<GpuPrecision, bool> effect_of(std::array<int, 3> priorities, int loss_allowed = -1) {
@@ -77,7 +77,7 @@ TEST(GpuOptions, G4_G5_G6_PrioritiesResolve) {
 TEST(GpuOptions, G9_BothFlagsMeanOpenCl) {
   GpuOptions options = options_for(GpuBackend::kOpenGl);
   options.experimental_flags |= TFLITE_GPU_EXPERIMENTAL_FLAGS_CL_ONLY;
-  EXPECT_THAT(gpu::resolve(options)->backends, ElementsAre(GpuBackend::kOpenCl));
+  EXPECT_THAT(lower::gpu_settings_for(options)->backends, ElementsAre(GpuBackend::kOpenCl));
 }
 
 TEST(GpuAccelerationConfig, DefaultsAreThoseOfTheDelegate) {

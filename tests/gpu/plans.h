@@ -18,24 +18,23 @@ inline Floats integers(size_t count) {
 }
 
 inline std::shared_ptr<ir::Filter> filter(int outputs, int taps, int inputs, int channels) {
-  auto weights = std::make_shared<Floats>(integers(size_t{1} * outputs * taps * taps * inputs));
+  const ir::Bytes weights = ir::adopt(integers(size_t{1} * outputs * taps * taps * inputs));
   return std::make_shared<ir::Filter>(
       ir::Filter{.outputs = outputs,
-                 .rows = taps,
-                 .columns = taps,
+                 .height = taps,
+                 .width = taps,
                  .inputs = inputs,
-                 .data = reinterpret_cast<const std::byte*>(weights->data()),
-                 .storage = weights,
+                 .weights = ir::Recipe([weights]() -> Result<ir::Bytes> { return weights; }),
                  .real_bias = integers(channels)});
 }
 
 inline Plan plan_for(ir::Primitive op, const Shape& from, const Shape& to,
-                     TfLiteType type = kTfLiteFloat32) {
+                     ElementType type = ElementType::kFloat32) {
   ir::Graph graph;
-  const ir::ValueId input = graph.add_value({.shape = from, .is_external = true});
-  const ir::ValueId output = graph.add_value({.type = type, .shape = to, .is_external = true});
+  const ir::ValueId input = graph.add_value({.shape = from, .binding = 0});
+  const ir::ValueId output = graph.add_value({.type = type, .shape = to, .binding = 1});
   graph.add_node({std::move(op), {input}, {output}});
-  return make_plan(graph, {}, 8);
+  return *make_plan(graph, {}, 8);
 }
 
 }  // namespace twite::gpu

@@ -34,7 +34,7 @@ Floats run_first_kernel(const Plan& plan, const Tiling& tiling, Device& device) 
 
 // Each tile is tried in its usual group, and the last also in another.
 void expect_tilings_agree(size_t tiles, const ir::Primitive& op, const Shape& from, const Shape& to,
-                          TfLiteType type = kTfLiteFloat32) {
+                          ElementType type = ElementType::kFloat32) {
   const Plan plan = plan_for(op, from, to, type);
   Floats first;
   for (const GpuBackend backend : {GpuBackend::kOpenCl, GpuBackend::kOpenGl}) {
@@ -58,8 +58,8 @@ void expect_tilings_agree(size_t tiles, const ir::Primitive& op, const Shape& fr
   }
 }
 
-constexpr ops::Window kRows = {.input = 3, .output = 3, .taps = 3, .padding = 1};
-constexpr ops::Window kColumns = {.input = 9, .output = 5, .taps = 3, .stride = 2, .padding = 1};
+constexpr Window kRows = {.input = 3, .output = 3, .taps = 3, .padding = 1};
+constexpr Window kColumns = {.input = 9, .output = 5, .taps = 3, .stride = 2, .padding = 1};
 
 TEST(Tilings, OfAConvolutionAgree) {
   expect_tilings_agree(8, ir::Conv{filter(10, 3, 516, 10), kRows, kColumns}, {1, 3, 9, 516},
@@ -84,7 +84,7 @@ TEST(Tilings, OfADepthwiseConvolutionAgree) {
 }
 
 TEST(Tilings, OfAPoolAgree) {
-  const ops::Window window = {.input = 13, .output = 3, .taps = 12, .padding = 1};
+  const Window window = {.input = 13, .output = 3, .taps = 12, .padding = 1};
   expect_tilings_agree(3, ir::Pool{ir::Pool::Kind::kAverage, window, window}, {1, 13, 13, 8},
                        {1, 3, 3, 8});
 }
@@ -96,7 +96,7 @@ TEST(Tilings, OfASoftmaxAgree) {
 
 TEST(Tilings, OfAnArgMaxAgreeOnTheFirstOfEquals) {
   expect_tilings_agree(3, ir::AlongChannels{ir::AlongChannels::Kind::kArgMax}, {11, 516}, {11, 1},
-                       kTfLiteInt32);
+                       ElementType::kInt32);
 }
 
 }  // namespace

@@ -4,13 +4,13 @@
 
 #include <gmock/gmock.h>
 
-#include "ir/filters.h"
-#include "ir/lowerings.h"
-#include "ir/rewrites.h"
+#include "ir/passes/passes.h"
 
 namespace twite::ir {
 namespace {
 
+using enum UnaryFunction;
+using enum BinaryFunction;
 using ::testing::ElementsAre;
 using ::testing::UnorderedElementsAre;
 
@@ -18,8 +18,8 @@ class GraphTest : public ::testing::Test {
  protected:
   // Each node's source is its position.
   ValueId add(Primitive op, std::vector<ValueId> inputs, bool is_external = false,
-              ops::Clamp clamp = {}) {
-    const ValueId output = graph.add_value({.shape = {4}, .is_external = is_external});
+              Clamp clamp = {}) {
+    const ValueId output = graph.add_value({.shape = {4}, .binding = is_external ? 1 : kNone});
     const auto source = static_cast<int>(graph.order().size());
     graph.add_node({std::move(op), std::move(inputs), {output}, {clamp}, {source}});
     return output;
@@ -28,7 +28,7 @@ class GraphTest : public ::testing::Test {
   void bypass(NodeId id) { graph.replace(id, {Unary{kAbs}, {x}, graph.node(id).outputs}); }
 
   Graph graph;
-  const ValueId x = graph.add_value({.shape = {4}, .is_external = true});
+  const ValueId x = graph.add_value({.shape = {4}, .binding = 0});
 };
 
 TEST_F(GraphTest, ValueIsSharedByTwoInputsOfOneNode) {
@@ -52,7 +52,7 @@ TEST_F(GraphTest, ReplacementRemovesWhatIsUnreadAndInheritsItsSources) {
 
 TEST_F(GraphTest, ReplacementKeepsOutputsPlainNodesAndWhatOthersRead) {
   const ValueId output = add(Unary{kExp}, {x}, true);
-  const ValueId effect = add(Plain{nullptr, {nullptr, nullptr}}, {x});
+  const ValueId effect = add(Call{}, {x});
   const ValueId shared = add(Unary{kLog}, {x});
   add(Concat{0}, {output, effect, shared}, true);
   add(Unary{kTanh}, {shared}, true);
@@ -66,7 +66,7 @@ TEST_F(GraphTest, ClampsThatDoNotOverlapLeaveOneValue) {
   simplify(graph);
   ASSERT_THAT(graph.order(), ElementsAre(1));
   EXPECT_STREQ(name_of(graph.node(1).op), "add");
-  EXPECT_EQ(graph.node(1).finish.clamp, (ops::Clamp{0, 0}));
+  EXPECT_EQ(graph.node(1).finish.clamp, (Clamp{0, 0}));
 }
 
 TEST_F(GraphTest, ClampedGateIsNoSilu) {
@@ -97,17 +97,19 @@ TEST(Repetition, NamesThePixelThatBroadcastingReads) {
 }
 
 std::vector<uint8_t> weights_of(const Filter& filter) {
-  const auto* bytes = reinterpret_cast<const uint8_t*>(filter.data);
+  const Bytes loaded = *filter.weights.load();
+  const auto* bytes = reinterpret_cast<const uint8_t*>(loaded.get());
   return {bytes, bytes + filter.size()};
 }
 
 class FilterTest : public ::testing::Test {
  protected:
-  const std::array<uint8_t, 6> weights = {1, 2, 3, 4, 5, 6};
-  const Filter filter = {.type = kTfLiteUInt8,
+  const Filter filter = {.type = ElementType::kUInt8,
                          .outputs = 2,
-                         .columns = 3,
-                         .data = reinterpret_cast<const std::byte*>(weights.data()),
+                         .width = 3,
+                         .weights = Recipe([] {
+                           return adopt<uint8_t>({1, 2, 3, 4, 5, 6});
+                         }),
                          .quantization = {{1, 100}, {1, 200}},
                          .integer_bias = {10, 20}};
 };
@@ -116,12 +118,12 @@ TEST_F(FilterTest, SomeOutputsKeepTheirConstants) {
   const Filter second = some_outputs(filter, 1, 1);
   EXPECT_THAT(weights_of(second), ElementsAre(4, 5, 6));
   EXPECT_THAT(second.integer_bias, ElementsAre(20));
-  EXPECT_THAT(second.quantization, ElementsAre(ops::Quantization{1, 200}));
+  EXPECT_THAT(second.quantization, ElementsAre(Quantization{1, 200}));
 }
 
 TEST_F(FilterTest, PhasesAreReversedAndFilledWithZeroPoints) {
   const Filter phases = with_phases_as_channels(filter, 1, 2);
-  EXPECT_EQ(phases.columns, 2);
+  EXPECT_EQ(phases.width, 2);
   EXPECT_THAT(weights_of(phases), ElementsAre(3, 1, 6, 4, 100, 2, 200, 5));
   EXPECT_THAT(phases.integer_bias, ElementsAre(10, 20, 10, 20));
 }

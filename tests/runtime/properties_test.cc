@@ -4,8 +4,8 @@
 #include <random>
 #include <set>
 
+#include "base/arrays/arena_layout.h"
 #include "fake_delegate.h"
-#include "runtime/arena_layout.h"
 #include "runtime/partitioner.h"
 
 namespace twite::testing {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "api/c/boundary.h"
-#include "cpu/delegate.h"
+#include "lower/delegates/cpu_delegate.h"
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
 
 // Equal packed weights are shared unasked, so this cache has nothing to hold.
@@ -25,13 +25,13 @@ const char* cache_file_of(const char* path) {
 }
 
 // A cpu delegate that remembers the options it was asked for.
-class XnnpackDelegate : public twite::cpu::Delegate {
+class XnnpackDelegate : public twite::lower::CpuDelegate {
  public:
   XnnpackDelegate(const TfLiteXNNPackDelegateOptions& options, int threads)
-      : Delegate({.threads = std::max(threads, 1),
-                  .allow_resize =
-                      !(options.flags & TFLITE_XNNPACK_DELEGATE_FLAG_DISABLE_SUBGRAPH_RESHAPING),
-                  .weight_cache_path = cache_file_of(options.weight_cache_file_path)}),
+      : CpuDelegate({.threads = std::max(threads, 1),
+                     .allow_resize =
+                         !(options.flags & TFLITE_XNNPACK_DELEGATE_FLAG_DISABLE_SUBGRAPH_RESHAPING),
+                     .weight_cache_path = cache_file_of(options.weight_cache_file_path)}),
         options_(options) {
     if (options.weight_cache_file_path == nullptr) return;
     cache_path_ = options.weight_cache_file_path;

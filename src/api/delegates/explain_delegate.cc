@@ -1,7 +1,7 @@
 #include <new>
 
-#include "cpu/reporting.h"
-#include "gpu/delegate.h"
+#include "lower/delegates/gpu_delegate.h"
+#include "lower/reporting.h"
 #include "runtime/delegate_calls.h"
 #include "runtime/environment.h"
 #include "runtime/int_array.h"
@@ -70,12 +70,12 @@ class Explainer {
 
 // Claims what the GPU delegate in its `data_` would, for a kernel that does nothing.
 TfLiteStatus claim_as_gpu(TfLiteContext* context, TfLiteDelegate* stand_in) {
-  return cpu::reporting_to(context, [&]() -> Status {
-    const gpu::Delegate& gpu = gpu::Delegate::of(static_cast<TfLiteDelegate*>(stand_in->data_));
-    TWITE_ASSIGN(const std::vector<int> nodes, gpu::claim_nodes(context, gpu.policy()));
+  return lower::reporting_to(context, [&]() -> Status {
+    TWITE_ASSIGN(const lower::Claims claims,
+                 lower::Delegate::of(static_cast<TfLiteDelegate*>(stand_in->data_)).claim(context));
     TWITE_REQUIRE(
         context->ReplaceNodeSubsetsWithDelegateKernels(
-            context, {.custom_name = "gpu"}, copy_ints(nodes).get(), stand_in) == kTfLiteOk,
+            context, {.custom_name = "gpu"}, copy_ints(claims.nodes).get(), stand_in) == kTfLiteOk,
         "the graph cannot be partitioned");
     return {};
   });

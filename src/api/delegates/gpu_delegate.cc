@@ -1,7 +1,8 @@
+#include "lower/delegates/gpu_delegate.h"
+
 #include <exception>
 
 #include "base/log.h"
-#include "gpu/delegate.h"
 #include "tensorflow/lite/delegates/gpu/delegate.h"
 #include "twite/gpu.h"
 
@@ -17,14 +18,14 @@ TfLiteGpuDelegateOptionsV2 TfLiteGpuDelegateOptionsV2Default() {
 
 TfLiteDelegate* TfLiteGpuDelegateV2Create(const TfLiteGpuDelegateOptionsV2* options) {
   try {
-    return new twite::gpu::Delegate(options ? *options : TfLiteGpuDelegateOptionsV2Default());
+    return new twite::lower::GpuDelegate(options ? *options : TfLiteGpuDelegateOptionsV2Default());
   } catch (const std::exception&) {
     return nullptr;
   }
 }
 
 void TfLiteGpuDelegateV2Delete(TfLiteDelegate* delegate) {
-  delete static_cast<twite::gpu::Delegate*>(delegate);
+  delete static_cast<twite::lower::GpuDelegate*>(delegate);
 }
 
 namespace twite {
@@ -45,15 +46,17 @@ TfLiteBufferHandle handle_from(Function function) {
 }  // namespace
 
 GpuStatistics gpu_statistics(const TfLiteDelegate* delegate) {
-  return gpu::Delegate::of(delegate).statistics();
+  return lower::GpuDelegate::of(delegate).accelerator().statistics();
 }
 
 TfLiteBufferHandle create_gpu_buffer(TfLiteDelegate* delegate, size_t bytes) {
-  return handle_from([&] { return gpu::Delegate::of(delegate).create_buffer(bytes); });
+  return handle_from(
+      [&] { return lower::GpuDelegate::of(delegate).accelerator().create_buffer(bytes); });
 }
 
 TfLiteBufferHandle share_gpu_buffer(TfLiteDelegate* delegate, TfLiteBufferHandle handle) {
-  return handle_from([&] { return gpu::Delegate::of(delegate).handles().share(handle); });
+  return handle_from(
+      [&] { return lower::GpuDelegate::of(delegate).accelerator().handles().share(handle); });
 }
 
 }  // namespace twite

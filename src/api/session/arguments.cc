@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/element_type.h"
 #include "base/shape.h"
+#include "model/tensor_type.h"
 #include "runtime/tensor_table.h"
 #include "tensorflow/lite/string_util.h"
 

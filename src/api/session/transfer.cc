@@ -12,7 +12,7 @@ namespace {
 
 // A caller's data need not be aligned.
 template <class T>
-void quantize(const void* reals, const ops::Rounding rounding, ops::Tensor tensor) {
+void quantize(const void* reals, const Rounding rounding, ops::Tensor tensor) {
   const auto* from = static_cast<const std::byte*>(reals);
   for (T& level : tensor.values<T>()) {
     float real = 0;
@@ -23,7 +23,7 @@ void quantize(const void* reals, const ops::Rounding rounding, ops::Tensor tenso
 }
 
 Status write_quantized(const void* reals, ops::Tensor tensor) {
-  TWITE_ASSIGN(const ops::Rounding rounding, ops::rounding_into(tensor));
+  TWITE_ASSIGN(const Rounding rounding, ops::rounding_into(tensor));
   if (tensor.type() == kTfLiteInt8) {
     quantize<int8_t>(reals, rounding, tensor);
   } else if (tensor.type() == kTfLiteUInt8) {
@@ -46,11 +46,11 @@ Status write_empty_strings(TfLiteTensor& tensor) {
 
 // Each of `channels` in turn covers `run` neighbouring elements.
 template <class T>
-void dequantize(ops::Tensor tensor, const std::vector<ops::Quantization>& channels, int64_t run,
+void dequantize(ops::Tensor tensor, const std::vector<Quantization>& channels, int64_t run,
                 float* reals) {
   const std::span<const T> levels = tensor.values<const T>();
   for (size_t start = 0; start < levels.size(); start += run) {
-    const ops::Quantization channel = channels[start / run % channels.size()];
+    const Quantization channel = channels[start / run % channels.size()];
     for (size_t i = start; i < start + run; ++i) {
       reals[i] = static_cast<float>(int64_t{levels[i]} - channel.zero_point) * channel.scale;
     }
@@ -59,7 +59,7 @@ void dequantize(ops::Tensor tensor, const std::vector<ops::Quantization>& channe
 
 Status read_dequantized(ops::Tensor tensor, SessionOutput& output) {
   const TfLiteAffineQuantization& affine = *ops::affine_of(tensor);
-  std::vector<ops::Quantization> channels = {{affine.scale->data[0], affine.zero_point->data[0]}};
+  std::vector<Quantization> channels = {{affine.scale->data[0], affine.zero_point->data[0]}};
   int64_t run = tensor.size();
   if (const int axis = affine.quantized_dimension; affine.scale->size > 1) {
     TWITE_REQUIRE(axis < tensor.rank(), "Output '{}' lacks the axis of its scales.",

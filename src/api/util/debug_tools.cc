@@ -1,7 +1,7 @@
 #include <array>
 #include <cstdio>
 
-#include "base/element_type.h"
+#include "model/tensor_type.h"
 #include "tensorflow/lite/kernels/kernel_util.h"
 #include "tensorflow/lite/optional_debug_tools.h"
 #include "tensorflow/lite/util.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/element_type.h"
+#include "model/tensor_type.h"
 #include "tensorflow/lite/array.h"
 #include "tensorflow/lite/context_util.h"
 

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "base/element_type.h"
 #include "model/reader.h"
 #include "model/tensor_size.h"
+#include "model/tensor_type.h"
 #include "runtime/services.h"
 
 namespace tflite {

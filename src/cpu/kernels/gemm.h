@@ -213,7 +213,7 @@ constexpr Gemm gemm_of_width() {
 }
 
 template <class Isa, Operands Kind>
-constexpr std::array<Gemm, kMaxPanelVectors> gemms() {
+constexpr Gemms gemms() {
   return {gemm_of_width<Isa, Kind, 1>(), gemm_of_width<Isa, Kind, 2>(),
           gemm_of_width<Isa, Kind, 3>(), gemm_of_width<Isa, Kind, 4>()};
 }

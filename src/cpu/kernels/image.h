@@ -85,7 +85,7 @@ void resize(const ResizeArgs& shared) {
     const std::byte* lower = args.bottom + c * Elements::kSize;
     std::byte* to = args.out.data + c * Elements::kSize;
     for (int x = 0; x < args.width;) {
-      const Sample shared_columns = args.columns[x];
+      const ColumnSample shared_columns = args.columns[x];
       const int64_t left = shared_columns.low * args.pixel_stride;
       const int64_t right = shared_columns.high * args.pixel_stride;
       const Floats top_left = reader.centred(upper + left);

@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ir/functions.h"
+
 namespace twite::cpu {
 
 inline constexpr int kOverread = 64;
@@ -30,7 +32,7 @@ struct ByteFormat {
 };
 
 // The last thing done to a result. A float is clamped. A byte is multiplied, clamped, rounded and
-// offset, as by ops::Rounding, whose bounds are given here without the zero point.
+// offset, as by Rounding, whose bounds are given here without the zero point.
 struct Finish {
   float min = 0;
   float max = 0;
@@ -46,7 +48,25 @@ enum class Operands : uint8_t {
   kNarrowPairs,  // Two int16, with the weights stored as int8 and widened as they are loaded.
   kQuads,        // Four bytes, as `Kernels::quads` says, and four int8 weights.
 };
-inline constexpr int kOperandKinds = 4;
+
+template <class T>
+struct ByOperands {
+  T floats, pairs, narrow_pairs, quads;
+
+  const T& operator[](Operands kind) const {
+    switch (kind) {
+      case Operands::kFloat:
+        return floats;
+      case Operands::kPairs:
+        return pairs;
+      case Operands::kNarrowPairs:
+        return narrow_pairs;
+      case Operands::kQuads:
+        return quads;
+    }
+    __builtin_unreachable();
+  }
+};
 
 // How instruction sets differ in their products of quads.
 struct QuadTraits {
@@ -83,6 +103,10 @@ struct Gemm {
   int tile_rows = 0;
   float cycles = 0;  // For one step of one vector of sums.
 };
+
+// By the panel's width in vectors, less one. Widths for which there are too few registers have
+// tiles of one row.
+using Gemms = std::array<Gemm, kMaxPanelVectors>;
 
 // Sums the first `length` bytes of each segment of each row of a product of quads, and gives
 // `factor * sum + addend`. As row biases, these allow for weights with a zero point.
@@ -128,7 +152,7 @@ struct DepthwiseFilter {
 inline constexpr int kMaxByteTaps = 256;
 
 // One output row of a bilinear resize.
-struct Sample {
+struct ColumnSample {
   int32_t low;
   int32_t high;
   float fraction;
@@ -138,7 +162,7 @@ struct ResizeArgs {
   const std::byte* bottom;
   float fraction;
   int64_t pixel_stride;
-  const Sample* columns;
+  const ColumnSample* columns;
   int width;
   int channels;
   ByteFormat format;
@@ -232,9 +256,7 @@ struct Kernels {
   const char* name;
   int lanes;  // The 32-bit elements in a vector.
 
-  // By operands, then by the panel's width in vectors, less one. Widths for which there are too few
-  // registers have tiles of one row.
-  std::array<std::array<Gemm, kMaxPanelVectors>, kOperandKinds> gemm;
+  ByOperands<Gemms> gemm;
   QuadTraits quads;
   void (*sum_quads)(const GemmArgs&, const RowSumArgs&);
   // From bytes to the left operand of a product. They write whole vectors.
@@ -249,10 +271,10 @@ struct Kernels {
   ByElement<void (*)(const WindowArgs&)> max_pool;
   ByElement<void (*)(const ResizeArgs&)> resize;
 
-  ByElement<Map> add, subtract, multiply, divide, minimum, maximum, squared_difference, prelu;
-  Map clamp, abs, negate, sqrt, rsqrt, exp, log, logistic, tanh, silu, elu, gelu, gelu_tanh,
-      hard_swish, softplus;
-  Map quantize, dequantize, lookup, copy;
+  // Those of ir/functions.inc.
+  Map (*unary)(ir::UnaryFunction);
+  ByElement<Map> (*binary)(ir::BinaryFunction);
+  Map quantize, dequantize, to_float16, from_float16, lookup, copy;
 
   RowFunction softmax;             // The parameter is beta.
   RowFunction normalize;           // The parameter is added to the variance.
@@ -260,7 +282,7 @@ struct Kernels {
   RowFunction range;               // Two floats: the least and the greatest of the row and zero.
   ByElement<RowFunction> arg_max;  // One index for each row, of `index_bytes`.
 
-  bool has(Operands kind) const { return gemm[static_cast<size_t>(kind)][0].run != nullptr; }
+  bool has(Operands kind) const { return gemm[kind][0].run != nullptr; }
 };
 
 // Each is compiled for its own instruction set, and may be called only where that exists.

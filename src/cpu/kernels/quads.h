@@ -35,7 +35,8 @@ void sum_quads(const GemmArgs& shared, const RowSumArgs& shared_sums) {
 template <class Isa>
 constexpr Kernels with_quads(Kernels kernels, const char* name) {
   kernels.name = name;
-  kernels.gemm = {{kernels.gemm[0], kernels.gemm[1], {}, gemms<Isa, Operands::kQuads>()}};
+  kernels.gemm.narrow_pairs = {};
+  kernels.gemm.quads = gemms<Isa, Operands::kQuads>();
   kernels.quads = Isa::kQuads;
   kernels.sum_quads = sum_quads<Isa>;
   return kernels;

@@ -5,6 +5,7 @@
 #include "cpu/kernels/depthwise.h"
 #include "cpu/kernels/functions.h"
 #include "cpu/kernels/gemm.h"
+#include "cpu/kernels/halves.h"
 #include "cpu/kernels/image.h"
 #include "cpu/kernels/map.h"
 #include "cpu/kernels/operands.h"
@@ -14,23 +15,61 @@
 namespace twite::cpu {
 namespace {
 
-template <class Isa, auto Function>
-constexpr Map kUnary = map_unary<Isa, FloatElements<Isa>, FloatElements<Isa>, Function>;
+// Each line of the list, as a function with the name of its enumerator.
+template <class Isa>
+struct Formulas : Functions<Isa> {
+  using F = typename Isa::Floats;
+  using Words = Functions<Isa>;
+  using Words::choose, Words::exp, Words::exp_minus_one, Words::hyperbolic_tangent,
+      Words::larger_or_nan, Words::less, Words::log, Words::log_one_plus, Words::logistic,
+      Words::magnitude, Words::multiply_add, Words::normal_cdf, Words::rsqrt, Words::smaller_or_nan,
+      Words::splat, Words::sqrt, Words::within;
 
-template <class Isa, auto Function>
-constexpr ByElement<Map> kBinary = {map_binary<Isa, FloatElements<Isa>, Function>,
-                                    map_binary<Isa, ByteElements<Isa>, Function>};
+  // NOLINTBEGIN(readability-identifier-naming)
+#define TWITE_UNARY(enumerator, name, cycles, formula) \
+  TWITE_INLINE static F enumerator(F x) { return formula; }
+#define TWITE_BINARY(enumerator, name, cycles, formula) \
+  TWITE_INLINE static F enumerator(F a, F b) { return formula; }
+#include "ir/functions.inc"
+  // NOLINTEND(readability-identifier-naming)
+};
+
+template <class Isa>
+Map unary_kernel(ir::UnaryFunction function) {
+  using Floats = FloatElements<Isa>;
+  switch (function) {
+#define TWITE_UNARY(enumerator, ...)  \
+  case ir::UnaryFunction::enumerator: \
+    return map_unary<Isa, Floats, Floats, Formulas<Isa>::enumerator>;
+#include "ir/functions.inc"
+  }
+  __builtin_unreachable();
+}
+
+template <class Isa>
+ByElement<Map> binary_kernels(ir::BinaryFunction function) {
+  switch (function) {
+#define TWITE_BINARY(enumerator, ...)                                       \
+  case ir::BinaryFunction::enumerator:                                      \
+    return {map_binary<Isa, FloatElements<Isa>, Formulas<Isa>::enumerator>, \
+            map_binary<Isa, ByteElements<Isa>, Formulas<Isa>::enumerator>};
+#include "ir/functions.inc"
+  }
+  __builtin_unreachable();
+}
 
 template <class Isa>
 constexpr Kernels make_kernels(const char* name) {
   using Floats = FloatElements<Isa>;
   using Bytes = ByteElements<Isa>;
-  using F = Functions<Isa>;
+  using Halves = HalfElements<Isa>;
+  using F = Formulas<Isa>;
   return {
       .name = name,
       .lanes = Isa::kLanes,
-      .gemm = {gemms<Isa, Operands::kFloat>(), gemms<Isa, Operands::kPairs>(),
-               gemms<Isa, Operands::kNarrowPairs>()},
+      .gemm = {.floats = gemms<Isa, Operands::kFloat>(),
+               .pairs = gemms<Isa, Operands::kPairs>(),
+               .narrow_pairs = gemms<Isa, Operands::kNarrowPairs>()},
       .to_pairs = to_pairs<Isa>,
       .to_quads = to_quads<Isa>,
       .rescale = rescale<Isa>,
@@ -45,31 +84,12 @@ constexpr Kernels make_kernels(const char* name) {
       .sum_pool = {sum_pool<Isa, Floats>, sum_pool<Isa, Bytes>},
       .max_pool = {max_pool<Isa, Floats>, max_pool<Isa, Bytes>},
       .resize = {resize<Isa, Floats>, resize<Isa, Bytes>},
-      .add = kBinary<Isa, F::add>,
-      .subtract = kBinary<Isa, F::subtract>,
-      .multiply = kBinary<Isa, F::multiply>,
-      .divide = kBinary<Isa, F::divide>,
-      .minimum = kBinary<Isa, F::minimum>,
-      .maximum = kBinary<Isa, F::maximum>,
-      .squared_difference = kBinary<Isa, F::squared_difference>,
-      .prelu = kBinary<Isa, F::prelu>,
-      .clamp = kUnary<Isa, F::identity>,
-      .abs = kUnary<Isa, F::abs>,
-      .negate = kUnary<Isa, F::negate>,
-      .sqrt = kUnary<Isa, F::sqrt>,
-      .rsqrt = kUnary<Isa, F::rsqrt>,
-      .exp = kUnary<Isa, F::exp>,
-      .log = kUnary<Isa, F::log>,
-      .logistic = kUnary<Isa, F::logistic>,
-      .tanh = kUnary<Isa, F::tanh>,
-      .silu = kUnary<Isa, F::silu>,
-      .elu = kUnary<Isa, F::elu>,
-      .gelu = kUnary<Isa, F::gelu>,
-      .gelu_tanh = kUnary<Isa, F::gelu_tanh>,
-      .hard_swish = kUnary<Isa, F::hard_swish>,
-      .softplus = kUnary<Isa, F::softplus>,
-      .quantize = map_unary<Isa, Floats, Bytes, F::identity>,
-      .dequantize = map_unary<Isa, Bytes, Floats, F::identity>,
+      .unary = unary_kernel<Isa>,
+      .binary = binary_kernels<Isa>,
+      .quantize = map_unary<Isa, Floats, Bytes, F::kIdentity>,
+      .dequantize = map_unary<Isa, Bytes, Floats, F::kIdentity>,
+      .to_float16 = map_unary<Isa, Floats, Halves, F::kIdentity>,
+      .from_float16 = map_unary<Isa, Halves, Floats, F::kIdentity>,
       .lookup = lookup<Isa>,
       .copy = copy<Isa>,
       .softmax = softmax<Isa>,

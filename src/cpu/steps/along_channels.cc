@@ -4,6 +4,20 @@
 namespace twite::cpu {
 namespace {
 
+RowFunction kernel_for(const Kernels& kernels, ir::AlongChannels::Kind kind, bool is_bytes) {
+  switch (kind) {
+    case ir::AlongChannels::Kind::kSum:
+      return kernels.sum;
+    case ir::AlongChannels::Kind::kArgMax:
+      return kernels.arg_max[is_bytes];
+    case ir::AlongChannels::Kind::kSoftmax:
+      return kernels.softmax;
+    case ir::AlongChannels::Kind::kNormalize:
+      return kernels.normalize;
+  }
+  __builtin_unreachable();
+}
+
 class AlongChannels final : public Step {
  public:
   AlongChannels(const StepSource& source, const ir::AlongChannels& op)
@@ -15,8 +29,7 @@ class AlongChannels final : public Step {
               .index_bytes = source.output().pixel_bytes()} {
     const Kernels& k = source.kernels;
     const ir::Value& input = source.input();
-    kernel_ = std::array{k.sum, k.arg_max[input.is_bytes()], k.softmax,
-                         k.normalize}[static_cast<size_t>(op.kind)];
+    kernel_ = kernel_for(k, op.kind, input.is_bytes());
     constexpr int kCyclesPerPixel = 15;
     const int cycles_per_vector = op.kind == ir::AlongChannels::Kind::kSoftmax ? 12 : 4;
     traits_ = simple_traits(source, 1, 0);

@@ -7,7 +7,6 @@
 #include "base/machine.h"
 #include "cpu/steps/operands.h"
 #include "cpu/steps/steps.h"
-#include "cpu/steps/winograd_safety.h"
 
 namespace twite::cpu {
 namespace {
@@ -25,18 +24,18 @@ constexpr int64_t kSliceBytes = 128 << 10;
 // A row of the filter is one segment, unless dilation parts its taps.
 PanelLayout direct_layout(const StepSource& source, const ir::Conv& conv) {
   const ir::Filter& filter = *conv.filter;
-  const int joined = conv.columns.dilation == 1 ? filter.columns : 1;
+  const int joined = conv.columns.dilation == 1 ? filter.width : 1;
   return {source.kernels, choose_operands(source, filter),       source.output().pixels(),
-          filter.outputs, filter.rows * filter.columns / joined, joined * filter.inputs};
+          filter.outputs, filter.height * filter.width / joined, joined * filter.inputs};
 }
 
 bool suits_winograd(const StepSource& source, const ir::Conv& conv) {
-  const auto is_simple = [](const ops::Window& w) {
+  const auto is_simple = [](const Window& w) {
     return w.taps == 3 && w.stride == 1 && w.dilation == 1;
   };
   return is_simple(conv.rows) && is_simple(conv.columns) &&
          (source.input().is_bytes() ? conv.filter->inputs <= kMaxWinogradByteChannels
-                                    : tolerates_winograd(conv));
+                                    : !conv.is_thresholded && !source.filter->is_designed);
 }
 
 // A panel that is too deep for the cache is taken a slice at a time. The sums wait in the output,
@@ -75,7 +74,7 @@ std::vector<WeightForm> convolution_forms(const StepSource& source) {
 }
 
 std::unique_ptr<Step> make_convolution(const StepSource& source) {
-  const WeightForm& form = source.weights->form;
+  const WeightForm& form = source.filter->packed->form;
   if (form.winograd_outputs > 0) return make_winograd_convolution(source, {source, form});
   if (!source.input().is_bytes() && form.layout.kind != Operands::kFloat)
     return make_hybrid_product(source, form.layout);
@@ -109,6 +108,11 @@ Traits product_traits(const StepSource& source, const PanelLayout& layout, int p
   }
   traits.preferred.pixels = static_cast<int>(
       std::min<int64_t>(traits.preferred.pixels, round_up(output.pixels(), pixel_grain)));
+  // With few pixels a block takes several panels, so the blocks do not multiply with the weights.
+  const int64_t panel_bytes =
+      std::min<int64_t>(traits.preferred.pixels, output.pixels()) * layout.width * 4;
+  traits.preferred.channels =
+      std::max(traits.preferred.channels, static_cast<int>(kHotBytes / panel_bytes) * layout.width);
   return traits;
 }
 

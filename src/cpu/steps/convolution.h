@@ -2,7 +2,7 @@
 
 // The ways to compute a Conv. The form of its weights decides among them.
 
-#include "cpu/weights/packed_weights.h"
+#include "cpu/weights/prepared_filter.h"
 
 namespace twite::cpu {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/aligned_buffer.h"
-#include "cpu/placement.h"
+#include "cpu/plan/placement.h"
 #include "cpu/steps/steps.h"
 
 namespace twite::cpu {
@@ -18,9 +18,9 @@ class ChannelCopy final : public Step {
   ChannelCopy(const StepSource& source, const std::vector<bool>& in_place)
       : kernel_(source.kernels.copy), output_(source.node.output()) {
     const ir::Value& output = source.output();
-    const auto element = static_cast<int64_t>(type_bytes(output.type));
-    if (source.node.as<ir::View>()) {
-      runs_.push_back({source.node.inputs[0], source.op<ir::View>().view.offset * element, 0,
+    const auto element = element_size(output.type);
+    if (source.node.as<ir::Copy>()) {
+      runs_.push_back({source.node.inputs[0], source.op<ir::Copy>().view.offset * element, 0,
                        output.pixel_bytes()});
     } else if (const auto* pad = source.node.as<ir::Pad>()) {
       const int64_t first = pad->before.back() * element;
@@ -50,6 +50,7 @@ class ChannelCopy final : public Step {
       Source from = run.value == ir::kNone ? Source{fill_.data(), 0}
                                            : frame.read(run.value, block.pixels.begin);
       from.data += run.from;
+      if (from.data == out.data + run.to) continue;  // See ir::may_overwrite.
       kernel_({.a = {from},
                .out = {out.data + run.to, out.stride},
                .rows = block.pixels.size(),
@@ -77,10 +78,9 @@ class WholeCopy final : public Step {
   WholeCopy(const StepSource& source, const std::vector<bool>& in_place)
       : output_(source.node.output()) {
     const ir::Value& output = source.output();
-    const size_t element = type_bytes(output.type);
-    if (const auto* op = source.node.as<ir::View>()) {
-      parts_.push_back(
-          {source.node.inputs[0], {element, op->view, ops::View::dense(op->view.extents)}});
+    const size_t element = element_size(output.type);
+    if (const auto* op = source.node.as<ir::Copy>()) {
+      parts_.push_back({source.node.inputs[0], {element, op->view, View::dense(op->view.extents)}});
     } else if (const auto* pad = source.node.as<ir::Pad>()) {
       plan_pad(source, *pad, element);
     } else {
@@ -88,9 +88,9 @@ class WholeCopy final : public Step {
       int64_t at = 0;
       for (size_t i = 0; i < in_place.size(); ++i) {
         const Shape& shape = source.input(static_cast<int>(i)).shape;
-        const ops::View place = ops::View::dense(output.shape).narrow(axis, at, shape[axis]);
+        const View place = View::dense(output.shape).narrow(axis, at, shape[axis]);
         if (!in_place[i])
-          parts_.push_back({source.node.inputs[i], {element, ops::View::dense(shape), place}});
+          parts_.push_back({source.node.inputs[i], {element, View::dense(shape), place}, i == 0});
         at += shape[axis];
       }
     }
@@ -103,32 +103,35 @@ class WholeCopy final : public Step {
 
   void run(Frame& frame, const Block& /*block*/) const override {
     std::byte* out = frame.write(output_, 0).data;
-    for (const Part& part : parts_)
-      part.copy(part.value == ir::kNone ? fill_.data() : frame.read(part.value, 0).data, out);
+    for (const Part& part : parts_) {
+      const std::byte* from =
+          part.value == ir::kNone ? fill_.data() : frame.read(part.value, 0).data;
+      if (from != out || !part.leads) part.copy(from, out);
+    }
   }
 
  private:
   struct Part {
     ir::ValueId value;  // Or kNone, for the fill.
-    ops::StridedCopy copy;
+    StridedCopy copy;
+    bool leads = false;  // Whether it may be in its place already; see ir::may_overwrite.
   };
 
   // Peels the margins off one axis at a time, so that no element is written twice.
   void plan_pad(const StepSource& source, const ir::Pad& pad, size_t element) {
     fill_ = pad.fill;
     const Shape& inner = source.input().shape;
-    ops::View rest = ops::View::dense(source.output().shape);
+    View rest = View::dense(source.output().shape);
     for (int axis = 0; axis < inner.rank(); ++axis) {
       const int64_t end = pad.before[axis] + inner[axis];
-      for (const ops::View& margin :
-           {ops::View(rest).narrow(axis, 0, pad.before[axis]),
-            ops::View(rest).narrow(axis, end, rest.extents[axis] - end)}) {
+      for (const View& margin : {View(rest).narrow(axis, 0, pad.before[axis]),
+                                 View(rest).narrow(axis, end, rest.extents[axis] - end)}) {
         if (margin.extents.size() > 0)
-          parts_.push_back({ir::kNone, {element, ops::View::repeated(margin.extents), margin}});
+          parts_.push_back({ir::kNone, {element, View::repeated(margin.extents), margin}});
       }
       rest.narrow(axis, pad.before[axis], inner[axis]);
     }
-    parts_.push_back({source.node.inputs[0], {element, ops::View::dense(inner), rest}});
+    parts_.push_back({source.node.inputs[0], {element, View::dense(inner), rest}});
   }
 
   ir::ValueId output_;

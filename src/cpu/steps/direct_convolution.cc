@@ -16,15 +16,15 @@ class Product : public Step {
                         .row_offsets = row_offsets_.data(),
                         .segment_offsets = segment_offsets_.data(),
                         .segments = layout_.segments,
-                        .initial = {constants_.bias_at(0)},
+                        .initial = {constants_->bias_at(0)},
                         .row_biases = row_biases(frame),
-                        .multipliers = constants_.multipliers_at(0),
+                        .multipliers = constants_->multipliers_at(0),
                         .finish = finish_,
                         .out = frame.write(output_, first),
                         .rows = block.pixels.size()};
     if (traits_.scratch_bytes > 0 && !frame.reuse_scratch(this, first)) {
       if (staged_bytes_ > 0) stage(frame, block.pixels);
-      if (shortfall_ != 0) compute_row_biases(frame, args);
+      if (correction_ != 0) compute_row_biases(frame, args);
     }
     multiply_panels(args, layout_, weights_.panels(), block.channels, element_bytes_);
   }
@@ -35,14 +35,14 @@ class Product : public Step {
         stager_(source, layout.kind),
         kernels_(source.kernels),
         output_(source.node.output()),
-        element_bytes_(static_cast<int>(type_bytes(source.output().type))),
+        element_bytes_(element_size(source.output().type)),
         layout_(layout),
-        weights_(*source.weights),
-        constants_(source, *source.op<ir::Conv>().filter, weights_.sums(), stager_.offset()),
+        weights_(*source.filter->packed),
+        constants_(channel_constants(source, stager_.offset())),
         finish_(finish_of(source)),
-        shortfall_(layout.kind == Operands::kQuads
-                       ? weight_shortfall(*source.op<ir::Conv>().filter).value_or(0)
-                       : 0) {}
+        correction_(layout.kind == Operands::kQuads
+                        ? source.filter->zero_point_correction.value_or(0)
+                        : 0) {}
 
   // Copies what these pixels of the output read into the scratch memory.
   virtual void stage(const Frame& frame, Span pixels) const = 0;
@@ -51,7 +51,7 @@ class Product : public Step {
   void reserve_scratch(int64_t staged_bytes) {
     staged_bytes_ = round_up(staged_bytes, 4);
     traits_.scratch_bytes =
-        staged_bytes_ + (shortfall_ != 0 ? int64_t{traits_.preferred.pixels} * 4 : 0);
+        staged_bytes_ + (correction_ != 0 ? int64_t{traits_.preferred.pixels} * 4 : 0);
   }
 
   ir::ValueId input_;
@@ -61,14 +61,15 @@ class Product : public Step {
 
  private:
   int32_t* row_biases(const Frame& frame) const {
-    return shortfall_ != 0 ? reinterpret_cast<int32_t*>(frame.scratch() + staged_bytes_) : nullptr;
+    return correction_ != 0 ? reinterpret_cast<int32_t*>(frame.scratch() + staged_bytes_) : nullptr;
   }
 
-  // Each sum lacks the shortfall of the weights times the sum of the row's true values.
+  // The zero-point correction for the weights: sum(x * (w - z)) = sum(x * w) - z * sum(x). It
+  // differs from row to row, so unlike that for the input it cannot be part of the bias.
   void compute_row_biases(const Frame& frame, const GemmArgs& args) const {
     const uint32_t excess =
         static_cast<uint32_t>(stager_.offset()) * layout_.segments * layout_.segment_length;
-    const auto factor = static_cast<uint32_t>(shortfall_);
+    const auto factor = static_cast<uint32_t>(correction_);
     kernels_.sum_quads(args, {layout_.segment_length, factor, -excess * factor, row_biases(frame)});
   }
 
@@ -77,9 +78,9 @@ class Product : public Step {
   int element_bytes_;
   PanelLayout layout_;
   PackedWeights weights_;
-  ChannelConstants constants_;
+  std::shared_ptr<const ChannelConstants> constants_;
   Finish finish_;
-  int32_t shortfall_;
+  int32_t correction_;
   int64_t staged_bytes_ = 0;
 };
 
@@ -102,7 +103,7 @@ class Pointwise final : public Product {
 // One tap and a stride: only the pixels that are read are staged.
 class Subsampled final : public Product {
  public:
-  static bool suits(const ops::Window& window) {
+  static bool suits(const Window& window) {
     return window.taps == 1 && window.padding == 0 &&
            window.source(window.output - 1, 0) < window.input;
   }
@@ -131,7 +132,7 @@ class Subsampled final : public Product {
 
  private:
   RowWindows rows_;
-  ops::Window columns_;
+  Window columns_;
 };
 
 class Windowed final : public Product {
@@ -140,7 +141,7 @@ class Windowed final : public Product {
       : Product(source, layout),
         rows_(source.op<ir::Conv>().rows),
         columns_(source.op<ir::Conv>().columns) {
-    const ops::Window& rows = rows_.window();
+    const Window& rows = rows_.window();
     const int width = columns_.output;
     const int64_t pixel = stager_.pixel_bytes();
     const int64_t line = reach(columns_, {0, width}).size() * pixel;
@@ -155,7 +156,7 @@ class Windowed final : public Product {
   }
 
   void stage(const Frame& frame, Span pixels) const override {
-    const ops::Window& rows = rows_.window();
+    const Window& rows = rows_.window();
     const int width = columns_.output;
     const int row = pixels.begin / width;
     const int y = row % rows.output;
@@ -170,12 +171,12 @@ class Windowed final : public Product {
   }
 
  private:
-  static Span reach(const ops::Window& window, Span outputs) {
+  static Span reach(const Window& window, Span outputs) {
     return {window.source(outputs.begin, 0), window.source(outputs.end - 1, window.taps - 1) + 1};
   }
 
   RowWindows rows_;
-  ops::Window columns_;
+  Window columns_;
 };
 
 }  // namespace

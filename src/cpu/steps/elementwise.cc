@@ -21,28 +21,16 @@ Function function_of(const StepSource& source) {
   const bool from_bytes = source.input().is_bytes();
   if (source.node.as<ir::Lookup>()) return {k.lookup, 4};
   if (const auto* binary = source.node.as<ir::Binary>()) {
-    const std::array kernels = {k.add,     k.subtract, k.multiply,           k.divide,
-                                k.minimum, k.maximum,  k.squared_difference, k.prelu};
-    return {kernels[static_cast<size_t>(binary->kind)][from_bytes], from_bytes ? 8.0 : 2.0};
+    // Bytes are converted on the way in and out.
+    return {k.binary(binary->kind)[from_bytes],
+            ir::info_of(binary->kind).cycles_per_vector + (from_bytes ? 6 : 0)};
   }
   if (from_bytes) return {k.dequantize, 3};
   if (source.output().is_bytes()) return {k.quantize, 4};
-  const std::array<Function, 15> unary = {{{k.clamp, 2},
-                                           {k.abs, 2},
-                                           {k.negate, 2},
-                                           {k.sqrt, 20},
-                                           {k.rsqrt, 30},
-                                           {k.exp, 8},
-                                           {k.log, 16},
-                                           {k.logistic, 12},
-                                           {k.tanh, 16},
-                                           {k.silu, 12},
-                                           {k.elu, 10},
-                                           {k.gelu, 18},
-                                           {k.gelu_tanh, 14},
-                                           {k.hard_swish, 3},
-                                           {k.softplus, 20}}};
-  return unary[static_cast<size_t>(source.op<ir::Unary>().kind)];
+  if (source.input().type == ElementType::kFloat16) return {k.from_float16, 4};
+  if (source.output().type == ElementType::kFloat16) return {k.to_float16, 6};
+  const ir::UnaryFunction function = source.op<ir::Unary>().kind;
+  return {k.unary(function), ir::info_of(function).cycles_per_vector};
 }
 
 class Elementwise final : public Step {
@@ -50,7 +38,7 @@ class Elementwise final : public Step {
   explicit Elementwise(const StepSource& source)
       : output_(source.node.output()),
         channels_(static_cast<int>(source.output().channels())),
-        element_bytes_(static_cast<int>(type_bytes(source.output().type))),
+        element_bytes_(element_size(source.output().type)),
         finish_(finish_of(source)) {
     const Function function = function_of(source);
     kernel_ = function.kernel;
@@ -63,7 +51,7 @@ class Elementwise final : public Step {
                            .repetition = *ir::repetition_of(input.shape, source.output().shape),
                            .is_whole = input.pixels() == source.output().pixels(),
                            .has_one_channel = input.channels() == 1,
-                           .element_bytes = static_cast<int>(type_bytes(input.type)),
+                           .element_bytes = element_size(input.type),
                            .format = format_of(input)});
     }
     if (operands_.size() == 2) lay_out_constant(source.input(1));
@@ -136,7 +124,7 @@ class Elementwise final : public Step {
     pixels_in_row_ = static_cast<int>(round_up(kLongRow / channels_, 16));
     repeated_ = AlignedBuffer(pixels_in_row_ * operand.bytes() + kOverread);
     for (int i = 0; i < pixels_in_row_; ++i)
-      std::memcpy(repeated_.data() + i * operand.bytes(), operand.constant, operand.bytes());
+      std::memcpy(repeated_.data() + i * operand.bytes(), operand.constant.get(), operand.bytes());
   }
 
   // Rows that follow one another without a gap are joined, so that few vectors are partial.

@@ -15,17 +15,10 @@ class HybridProduct final : public Step {
         input_(source.node.inputs[0]),
         output_(source.node.output()),
         layout_(layout),
-        weights_(*source.weights),
+        weights_(*source.filter->packed),
+        constants_(channel_constants(source)),
         finish_(finish_of(source)),
         row_bytes_(round_up(int64_t{layout.steps} * 4, kOverread) + kOverread) {
-    const ir::Filter& filter = *source.op<ir::Conv>().filter;
-    std::vector<float> scales;
-    for (const ops::Quantization& channel : filter.quantization) scales.push_back(channel.scale);
-    scales_ = padded_copy(scales);
-    bias_ = padded_copy(filter.real_bias);
-    zeros_ = padded_copy(std::vector<int32_t>(filter.outputs));
-    sums_ = padded_copy(weights_.sums());
-
     traits_ = product_traits(source, layout, layout.whole.tile_rows, row_bytes_);
     traits_.name = "hybrid_product";
     row_offsets_ = row_offsets(traits_.preferred.pixels, row_bytes_);
@@ -46,19 +39,22 @@ class HybridProduct final : public Step {
     multiply_panels({.lhs = frame.scratch(),
                      .row_offsets = row_offsets_.data(),
                      .segment_offsets = &kOneSegment,
-                     .initial = {zeros_.data()},
+                     .initial = {constants_->zeros.data()},
                      .out = out,
                      .rows = rows},
                     layout_, weights_.panels(), block.channels, 4);
     const int first = block.channels.begin;
-    kernels_.rescale({.sums = {out.data + int64_t{first} * 4, out.stride},
-                      .rows = rows,
-                      .columns = block.channels.size(),
-                      .formats = formats,
-                      .weight_sums = (keeps_zero_point() ? sums_ : zeros_).data<int32_t>() + first,
-                      .weight_scales = scales_.data<float>() + first,
-                      .bias = bias_.data<float>() + first,
-                      .finish = finish_});
+    kernels_.rescale(
+        {.sums = {out.data + int64_t{first} * 4, out.stride},
+         .rows = rows,
+         .columns = block.channels.size(),
+         .formats = formats,
+         .weight_sums =
+             (keeps_zero_point() ? constants_->weight_sums : constants_->zeros).data<int32_t>() +
+             first,
+         .weight_scales = constants_->multipliers.data<float>() + first,
+         .bias = constants_->bias.data<float>() + first,
+         .finish = finish_});
   }
 
  private:
@@ -74,7 +70,7 @@ class HybridProduct final : public Step {
                     .columns = length});
     const float spread = (range[1] - range[0]) / 255;
     const float scale = std::isnormal(spread) ? spread : 1;
-    const int32_t zero_point = ops::Rounding{1 / scale, 0, 0, 255}(-range[0]);
+    const int32_t zero_point = Rounding{1 / scale, 0, 0, 255}(-range[0]);
     const bool is_signed = keeps_zero_point() && kernels_.quads.is_signed;
     const ByteFormat format{0, zero_point - (is_signed ? 0x80 : 0), scale};
     const Finish finish{static_cast<float>(-zero_point), static_cast<float>(255 - zero_point),
@@ -93,13 +89,10 @@ class HybridProduct final : public Step {
   ir::ValueId output_;
   PanelLayout layout_;
   PackedWeights weights_;
+  std::shared_ptr<const ChannelConstants> constants_;
   Finish finish_;
   int64_t row_bytes_;
   int64_t ranges_offset_;
-  AlignedBuffer scales_;
-  AlignedBuffer bias_;
-  AlignedBuffer zeros_;
-  AlignedBuffer sums_;
   Table<int32_t> row_offsets_;
 };
 

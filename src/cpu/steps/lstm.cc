@@ -24,10 +24,9 @@ class Lstm final : public Step {
         pixels_per_item_(op.time_major ? 1 : times_),
         pixels_per_time_(op.time_major ? items_ : 1),
         cell_limits_{op.cell_limits.min, op.cell_limits.max},
-        node_(op.node),
-        states_{op.output_state, op.cell_state},
-        layout_(source.weights->form.layout),
-        weights_(*source.weights),
+        states_{source.node.inputs[1], source.node.inputs[2]},
+        layout_(source.filter->packed->form.layout),
+        weights_(*source.filter->packed),
         row_offsets_(row_offsets(items_, state_bytes())) {
     const Extent whole{items_ * times_, cells_};
     traits_ = {.grain = whole,
@@ -45,8 +44,8 @@ class Lstm final : public Step {
     const Target hidden{frame.scratch(), state_bytes()};
     const Target cell{frame.scratch() + bytes, state_bytes()};
     const Target gates{frame.scratch() + 2 * bytes, 4 * state_bytes()};
-    std::memcpy(hidden.data, node_.input(states_[0]).bytes(), bytes);
-    std::memcpy(cell.data, node_.input(states_[1]).bytes(), bytes);
+    std::memcpy(hidden.data, frame.write(states_[0], 0).data, bytes);
+    std::memcpy(cell.data, frame.write(states_[1], 0).data, bytes);
     for (int time = 0; time < times_; ++time) {
       Source from_input = frame.read(input_, time * pixels_per_time_);
       Target out = frame.write(output_, time * pixels_per_time_);
@@ -62,10 +61,10 @@ class Lstm final : public Step {
                        .rows = items_},
                       layout_, weights_.panels(), {0, layout_.columns}, 4);
       advance(gates, cell, hidden);
-      apply(kernels_.clamp, out, hidden);
+      apply(kernels_.unary(ir::UnaryFunction::kIdentity), out, hidden);
     }
-    std::memcpy(node_.input(states_[0]).bytes(), hidden.data, bytes);
-    std::memcpy(node_.input(states_[1]).bytes(), cell.data, bytes);
+    std::memcpy(frame.write(states_[0], 0).data, hidden.data, bytes);
+    std::memcpy(frame.write(states_[1], 0).data, cell.data, bytes);
   }
 
  private:
@@ -89,13 +88,16 @@ class Lstm final : public Step {
     const Target keep = gate(1);
     const Target show = gate(2);
     const Target fresh = gate(3);
-    apply(kernels_.logistic, gates, gates, {}, kUnclamped, 3);
-    apply(kernels_.tanh, fresh, fresh);
-    apply(kernels_.multiply.floats, cell, cell, keep);
-    apply(kernels_.multiply.floats, fresh, fresh, admit);
-    apply(kernels_.add.floats, cell, cell, fresh, cell_limits_);
-    apply(kernels_.tanh, hidden, cell);
-    apply(kernels_.multiply.floats, hidden, hidden, show);
+    const Map logistic = kernels_.unary(ir::UnaryFunction::kLogistic);
+    const Map tanh = kernels_.unary(ir::UnaryFunction::kTanh);
+    const Map multiply = kernels_.binary(ir::BinaryFunction::kMultiply).floats;
+    apply(logistic, gates, gates, {}, kUnclamped, 3);
+    apply(tanh, fresh, fresh);
+    apply(multiply, cell, cell, keep);
+    apply(multiply, fresh, fresh, admit);
+    apply(kernels_.binary(ir::BinaryFunction::kAdd).floats, cell, cell, fresh, cell_limits_);
+    apply(tanh, hidden, cell);
+    apply(multiply, hidden, hidden, show);
   }
 
   const Kernels& kernels_;
@@ -107,8 +109,7 @@ class Lstm final : public Step {
   int pixels_per_item_;
   int pixels_per_time_;
   Finish cell_limits_;
-  ops::Node node_;
-  std::array<int, 2> states_;
+  std::array<ir::ValueId, 2> states_;
   PanelLayout layout_;
   PackedWeights weights_;
   Table<int32_t> row_offsets_;

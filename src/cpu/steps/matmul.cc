@@ -46,9 +46,9 @@ class MatMul final : public Step {
     traits_.scratch_bytes = layout_.bytes();
     if (!is_bytes()) return;
     traits_.scratch_bytes += int64_t{std::max(rows, layout_.width)} * layout_.steps * 4;
-    const float multiplier = ops::product_multiplier(source.input(0).quantization.scale,
-                                                     source.input(1).quantization.scale,
-                                                     source.output().quantization.scale);
+    const float multiplier =
+        product_multiplier(source.input(0).quantization.scale, source.input(1).quantization.scale,
+                           source.output().quantization.scale);
     multipliers_ = padded_copy(std::vector<float>(layout_.columns, multiplier));
   }
 
@@ -112,7 +112,7 @@ class MatMul final : public Step {
   AlignedBuffer zeros_;
   AlignedBuffer multipliers_;
   Table<int32_t> row_offsets_;
-  std::vector<ops::StridedCopy> copies_;  // One for each panel.
+  std::vector<StridedCopy> copies_;  // One for each panel.
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace {
 
 // The widest panels, unless narrower ones avoid a last panel of one vector: a tile of that width
 // loads as often as it multiplies.
-int choose_vectors(const std::array<Gemm, kMaxPanelVectors>& gemms, int64_t rows, int vectors) {
+int choose_vectors(const Gemms& gemms, int64_t rows, int vectors) {
   int widest = kMaxPanelVectors;
   while (rows > 1 && gemms[widest - 1].tile_rows == 1) --widest;
   if (vectors <= widest) return vectors;
@@ -30,15 +30,14 @@ PanelLayout::PanelLayout(const Kernels& kernels, Operands kind, int64_t rows, in
       segments(segments),
       segment_length(segment_length),
       steps(static_cast<int>(divide_up(segment_length, word_depth(kind)))) {
-  const auto& gemms = kernels.gemm[static_cast<size_t>(kind)];
+  const auto& gemms = kernels.gemm[kind];
   const int vectors = choose_vectors(gemms, rows, padded_columns / lanes);
   width = vectors * lanes;
   whole = gemms[vectors - 1];
   last = gemms[(padded_columns / lanes - 1) % vectors];
 }
 
-ops::StridedCopy PanelLayout::plan_copy(int column, int64_t column_stride,
-                                        int64_t word_stride) const {
+StridedCopy PanelLayout::plan_copy(int column, int64_t column_stride, int64_t word_stride) const {
   const Shape extents = {column_words(), std::min(width, columns - column)};
   return {static_cast<size_t>(word_bytes()),
           {0, extents, {word_stride, column_stride}},
@@ -56,15 +55,20 @@ ChannelConstants::ChannelConstants(const StepSource& source, const ir::Filter& f
                                    std::span<const int32_t> sums, int32_t input_offset) {
   if (!source.input().is_bytes()) {
     bias = padded_copy(filter.real_bias);
+    if (filter.quantization.empty()) return;
+    std::vector<float> scales;
+    for (const Quantization& channel : filter.quantization) scales.push_back(channel.scale);
+    multipliers = padded_copy(scales);
+    weight_sums = padded_copy(sums);
+    zeros = padded_copy(std::vector<int32_t>(filter.outputs));
     return;
   }
   std::vector<uint32_t> biases(filter.integer_bias.begin(), filter.integer_bias.end());
   std::vector<float> factors(biases.size());
   for (size_t c = 0; c < biases.size(); ++c) {
     if (!sums.empty()) biases[c] -= static_cast<uint32_t>(sums[c]) * input_offset;
-    factors[c] =
-        ops::product_multiplier(source.input().quantization.scale, filter.quantization[c].scale,
-                                source.output().quantization.scale);
+    factors[c] = product_multiplier(source.input().quantization.scale, filter.quantization[c].scale,
+                                    source.output().quantization.scale);
   }
   bias = padded_copy(biases);
   multipliers = padded_copy(factors);

@@ -7,7 +7,6 @@
 #include "base/aligned_buffer.h"
 #include "cpu/step.h"
 #include "cpu/steps/table.h"
-#include "ops/layout/strided_copy.h"
 
 namespace twite::cpu {
 
@@ -31,7 +30,7 @@ struct PanelLayout {
   const Gemm& gemm_at(int column) const { return column + width <= padded_columns ? whole : last; }
 
   // Copies words into the panel at `column` from a matrix with these strides, in words.
-  ops::StridedCopy plan_copy(int column, int64_t column_stride, int64_t word_stride) const;
+  StridedCopy plan_copy(int column, int64_t column_stride, int64_t word_stride) const;
 
   // An estimate of the cycles that the product with `rows` rows takes, with everything in cache.
   double cycles(int64_t rows) const;
@@ -52,7 +51,7 @@ struct PanelLayout {
 struct ChannelConstants {
   // For a Conv or a Depthwise. `sums` is empty, or lets the bias allow for `input_offset`.
   ChannelConstants(const StepSource& source, const ir::Filter& filter,
-                   std::span<const int32_t> sums = {}, int32_t input_offset = 0);
+                   std::span<const int32_t> sums, int32_t input_offset);
 
   const std::byte* bias_at(int channel) const { return bias.data() + int64_t{channel} * 4; }
   // Null for floats.
@@ -61,7 +60,10 @@ struct ChannelConstants {
   }
 
   AlignedBuffer bias;
-  AlignedBuffer multipliers;
+  AlignedBuffer multipliers;  // For a hybrid product, the weights' scales.
+  // For a hybrid product only.
+  AlignedBuffer weight_sums;
+  AlignedBuffer zeros;
 };
 
 template <class List>

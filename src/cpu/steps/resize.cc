@@ -5,10 +5,10 @@
 namespace twite::cpu {
 namespace {
 
-Table<Sample> samples_of(const ops::Sampling& sampling) {
-  Table<Sample> samples(sampling.output);
+Table<ColumnSample> samples_of(const Sampling& sampling) {
+  Table<ColumnSample> samples(sampling.output);
   for (int position = 0; position < sampling.output; ++position) {
-    const ops::Sample sample = sampling.at(position);
+    const Sample sample = sampling.at(position);
     samples[position] = {sample.low, sample.high, sample.fraction};
   }
   return samples;
@@ -32,7 +32,7 @@ class Resize final : public Step {
   void run(Frame& frame, const Block& block) const override {
     const auto width = static_cast<int>(columns_.size());
     for (int row = block.pixels.begin / width; row * width < block.pixels.end; ++row) {
-      const Sample sample = sample_at(row);
+      const ColumnSample sample = sample_at(row);
       const Source top = frame.read(input_, sample.low * input_width_);
       const Target out = frame.write(output_, row * width);
       if (kernel_ == nullptr) {
@@ -54,15 +54,15 @@ class Resize final : public Step {
   }
 
   std::optional<Span> rows_read(ir::ValueId /*input*/, int row) const override {
-    const Sample sample = sample_at(row);
+    const ColumnSample sample = sample_at(row);
     return Span{sample.low, sample.high + 1};
   }
 
  private:
   // With rows counted through the batch.
-  Sample sample_at(int row) const {
+  ColumnSample sample_at(int row) const {
     const auto height = static_cast<int>(rows_.size());
-    const Sample sample = rows_[row % height];
+    const ColumnSample sample = rows_[row % height];
     const int first = row / height * input_height_;
     return {first + sample.low, first + sample.high, sample.fraction};
   }
@@ -74,8 +74,8 @@ class Resize final : public Step {
   int input_width_;
   int64_t pixel_bytes_;
   ByteFormat format_;
-  Table<Sample> rows_;
-  Table<Sample> columns_;
+  Table<ColumnSample> rows_;
+  Table<ColumnSample> columns_;
 };
 
 }  // namespace

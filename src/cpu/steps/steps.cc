@@ -25,7 +25,7 @@ ByteFormat format_of(const ir::Value& value) {
 }
 
 ByteFormat stored_format_of(const ir::Value& value) {
-  const int32_t flip = value.type == kTfLiteInt8 ? 0x80 : 0;
+  const int32_t flip = value.type == ElementType::kInt8 ? 0x80 : 0;
   return {flip, flip};
 }
 
@@ -37,7 +37,7 @@ Finish finish_of(const StepSource& source) {
           rounding.zero_point};
 }
 
-RowWindows::RowWindows(const ops::Window& window) : window_(window), reaches_(window.output) {
+RowWindows::RowWindows(const Window& window) : window_(window), reaches_(window.output) {
   for (int row = 0; row < window.output; ++row) {
     const int first = window.first_tap(row);
     reaches_[row] = {window.source(row, first), first, window.end_tap(row) - first};

@@ -22,7 +22,7 @@ std::unique_ptr<Step> make_elementwise(const StepSource& source);
 // For View, Concat and Pad. Inputs whose entry in `in_place` is set already lie in the output.
 std::unique_ptr<Step> make_copy(const StepSource& source, const std::vector<bool>& in_place);
 
-inline constexpr Finish kUnclamped = {ops::Clamp().min, ops::Clamp().max};
+inline constexpr Finish kUnclamped = {Clamp().min, Clamp().max};
 
 // A block of this size stays in the first-level cache from a step to its epilogue.
 inline constexpr int64_t kHotBytes = 16 << 10;
@@ -47,9 +47,9 @@ class RowWindows {
     int taps;  // Those that fall inside the image.
   };
 
-  explicit RowWindows(const ops::Window& window);
+  explicit RowWindows(const Window& window);
 
-  const ops::Window& window() const { return window_; }
+  const Window& window() const { return window_; }
   Reach at(int row) const {
     const unsigned image = static_cast<unsigned>(row) / window_.output;
     Reach reach = reaches_[row - image * window_.output];
@@ -59,7 +59,7 @@ class RowWindows {
   Span rows_read(int row) const;
 
  private:
-  ops::Window window_;
+  Window window_;
   Table<Reach> reaches_;
 };
 

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "cpu/steps/operands.h"
-#include "cpu/steps/panels.h"
 #include "cpu/steps/steps.h"
+#include "cpu/weights/packing.h"
+#include "cpu/weights/prepared_filter.h"
 
 namespace twite::cpu {
 namespace {
 
-Slide slide_of(const ops::Window& w) {
+Slide slide_of(const Window& w) {
   return {w.input, w.output, w.taps, w.stride, w.dilation, w.padding};
 }
 
@@ -20,12 +20,12 @@ class WindowStep : public Step {
   }
 
  protected:
-  WindowStep(const StepSource& source, const ops::Window& rows, const ops::Window& columns,
+  WindowStep(const StepSource& source, const Window& rows, const Window& columns,
              double cycles_per_tap)
       : rows_(rows),
         input_(source.node.inputs[0]),
         output_(source.node.output()),
-        element_bytes_(static_cast<int>(type_bytes(source.output().type))),
+        element_bytes_(element_size(source.output().type)),
         args_{.pixel_stride = source.buffers[input_].stride,
               .slide = slide_of(columns),
               .format = format_of(source.input()),
@@ -76,14 +76,14 @@ class Depthwise final : public WindowStep {
       : WindowStep(source, op.rows, op.columns, source.input().is_bytes() ? 1.5 : 0.8),
         kernel_(source.kernels.depthwise[source.input().is_bytes()]),
         vector_bytes_(source.kernels.lanes * 4),
-        weight_bytes_(source.input().is_bytes() && source.kernels.has_short_taps ? 2 : 4),
+        weight_bytes_(tap_bytes(*op.filter, source.kernels)),
         taps_(op.rows.taps * op.columns.taps),
-        is_narrow_(has_narrow_weights(*op.filter)),
-        constants_(source, *op.filter),
-        weights_(weight_bytes_ == 2 ? arrange<int16_t>(*op.filter) : arrange<float>(*op.filter)) {
+        is_narrow_(source.filter->has_narrow_weights()),
+        constants_(channel_constants(source)),
+        weights_(source.filter->taps) {
     traits_.multiply_adds = source.output().shape.size() * taps_;
     traits_.multiplies_integers = source.input().is_bytes();
-    traits_.weight_bytes = static_cast<int64_t>(weights_.size());
+    traits_.weight_bytes = static_cast<int64_t>(weights_->size());
   }
 
   void run(Frame& frame, const Block& block) const override {
@@ -93,10 +93,10 @@ class Depthwise final : public WindowStep {
                  [&](const WindowArgs& args, const std::byte** rows, RowWindows::Reach reach) {
                    const int64_t first = int64_t{channel} * taps_ * weight_bytes_ +
                                          int64_t{reach.first_tap} * slide.taps * vector_bytes_;
-                   const DepthwiseFilter filter{.weights = weights_.data() + first,
+                   const DepthwiseFilter filter{.weights = weights_->data() + first,
                                                 .vector_stride = int64_t{taps_} * vector_bytes_,
-                                                .bias = constants_.bias_at(channel),
-                                                .multipliers = constants_.multipliers_at(channel),
+                                                .bias = constants_->bias_at(channel),
+                                                .multipliers = constants_->multipliers_at(channel),
                                                 .is_narrow = is_narrow_};
                    slide.dilation > 1 && slide.stride == 1 ? run_phases(args, rows, filter)
                                                            : kernel_(args, filter);
@@ -104,29 +104,6 @@ class Depthwise final : public WindowStep {
   }
 
  private:
-  template <class T>
-  AlignedBuffer arrange(const ir::Filter& filter) const {
-    const int lanes = vector_bytes_ / weight_bytes_;
-    const int64_t bytes = round_up(filter.inputs, lanes) * taps_ * weight_bytes_;
-    AlignedBuffer weights = AlignedBuffer::copy_of(nullptr, 0, bytes + kOverread);
-    T* to = weights.data<T>();
-    for (int first = 0; first < filter.inputs; first += lanes) {
-      const int end = std::min(first + lanes, filter.inputs);
-      for (int64_t tap = 0; tap < taps_; ++tap, to += lanes) {
-        for (int c = first; c < end; ++c)
-          to[c - first] = static_cast<T>(weight(filter, tap * filter.inputs + c, c));
-      }
-    }
-    return weights;
-  }
-
-  static float weight(const ir::Filter& filter, int64_t index, int channel) {
-    if (filter.type == kTfLiteFloat32) return reinterpret_cast<const float*>(filter.data)[index];
-    const auto byte = static_cast<uint8_t>(filter.data[index]);
-    return static_cast<float>((filter.type == kTfLiteInt8 ? static_cast<int8_t>(byte) : byte) -
-                              filter.quantization[channel].zero_point);
-  }
-
   // With dilation d, every d-th output reads only every d-th input: a window without dilation.
   void run_phases(const WindowArgs& whole, const std::byte** rows,
                   const DepthwiseFilter& filter) const {
@@ -158,8 +135,8 @@ class Depthwise final : public WindowStep {
   int weight_bytes_;
   int taps_;
   bool is_narrow_;
-  ChannelConstants constants_;
-  AlignedBuffer weights_;
+  std::shared_ptr<const ChannelConstants> constants_;
+  std::shared_ptr<const AlignedBuffer> weights_;
 };
 
 class MaxPool final : public WindowStep {
@@ -168,7 +145,7 @@ class MaxPool final : public WindowStep {
       : WindowStep(source, op.rows, op.columns, 1.5),
         kernel_(source.kernels.max_pool[source.input().is_bytes()]) {
     if (!source.input().is_bytes()) return;
-    const ops::Rounding& bounds = source.node.finish.rounding;
+    const Rounding& bounds = source.node.finish.rounding;
     args_.format = stored_format_of(source.input());
     args_.finish = {static_cast<float>(bounds.min), static_cast<float>(bounds.max)};
   }
@@ -200,7 +177,7 @@ class SumPool final : public WindowStep {
         const int taps = height * (op.columns.end_tap(x) - op.columns.first_tap(x));
         const int count = op.kind == ir::Pool::Kind::kAverage ? taps : 1;
         multipliers_for(height)[x] =
-            input.is_bytes() ? ops::mean_multiplier(input.quantization.scale, count, output_scale)
+            input.is_bytes() ? mean_multiplier(input.quantization.scale, count, output_scale)
                              : 1 / static_cast<float>(count);
       }
     }

@@ -44,10 +44,10 @@ class WinogradConvolution final : public Step {
         rows_(source.op<ir::Conv>().rows),
         columns_(source.op<ir::Conv>().columns),
         output_(source.node.output()),
-        element_bytes_(static_cast<int>(type_bytes(source.output().type))),
+        element_bytes_(element_size(source.output().type)),
         stager_(source, plan.layout.kind),
-        weights_(*source.weights),
-        constants_(source, *source.op<ir::Conv>().filter),
+        weights_(*source.filter->packed),
+        constants_(channel_constants(source)),
         finish_(finish_of(source)),
         zeros_(padded_copy(std::vector<float>(plan.layout.width))),
         inputs_(plan.layout.segments, stager_.pixel_bytes()),
@@ -160,8 +160,8 @@ class WinogradConvolution final : public Step {
           .channels = std::min(plan_.layout.width, plan_.layout.columns - column),
           .width = columns_.output,
           .height = rows_.output - top,
-          .bias = constants_.bias_at(column),
-          .multipliers = constants_.multipliers_at(column),
+          .bias = constants_->bias_at(column),
+          .multipliers = constants_->multipliers_at(column),
           .finish = finish_,
           .doubts = reinterpret_cast<uint8_t*>(frame.scratch() + doubts_offset_)};
       transforms_.output(args);
@@ -195,7 +195,7 @@ class WinogradConvolution final : public Step {
       args.image += left * row.pixel_stride + offset;
       args.width -= left;
       args.channels -= channel;
-      args.bias = constants_.bias_at(column + channel);
+      args.bias = constants_->bias_at(column + channel);
       transforms_.direct(args, {.pixels = reinterpret_cast<const float*>(frame.scratch()),
                                 .inputs = layout.segment_length,
                                 .weights = {weights_.panels() + layout.offset_of(column) + offset,
@@ -206,13 +206,13 @@ class WinogradConvolution final : public Step {
 
   WinogradPlan plan_;
   Winograd transforms_;
-  ops::Window rows_;
-  ops::Window columns_;
+  Window rows_;
+  Window columns_;
   ir::ValueId output_;
   int element_bytes_;
   Stager stager_;
   PackedWeights weights_;
-  ChannelConstants constants_;
+  std::shared_ptr<const ChannelConstants> constants_;
   Finish finish_;
   AlignedBuffer zeros_;
   Tiles inputs_;

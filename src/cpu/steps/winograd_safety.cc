@@ -14,20 +14,20 @@ constexpr int kTapCount = 9;
 // take in trained float16 weights, which have 11 bits and often lie near 1/64.
 constexpr float kCoarseGrid = 0x1p12F;
 
-float weight_at(const ir::Filter& filter, int64_t index) {
-  if (filter.type == kTfLiteFloat16)
-    return from_float16(reinterpret_cast<const uint16_t*>(filter.data)[index]);
-  return reinterpret_cast<const float*>(filter.data)[index];
+float weight_at(const ir::Filter& filter, const std::byte* weights, int64_t index) {
+  if (filter.type == ElementType::kFloat16)
+    return from_float16(reinterpret_cast<const uint16_t*>(weights)[index]);
+  return reinterpret_cast<const float*>(weights)[index];
 }
 
 // Direct sums over coarse weights are exact, and a tap that is zero for all inputs is a promise
 // that the pixel under it has no effect, as in a causal convolution. Trained weights settle both
 // questions within their first few values, so this reads next to nothing of them.
-bool is_designed(const ir::Filter& filter, int output) {
+bool output_is_designed(const ir::Filter& filter, const std::byte* weights, int output) {
   const int64_t first = int64_t{output} * kTapCount * filter.inputs;
   const auto any_weight = [&](int64_t begin, int64_t count, auto predicate) {
     for (int64_t i = first + begin; i < first + begin + count; ++i) {
-      if (predicate(weight_at(filter, i))) return true;
+      if (predicate(weight_at(filter, weights, i))) return true;
     }
     return false;
   };
@@ -46,12 +46,11 @@ bool is_designed(const ir::Filter& filter, int output) {
 
 }  // namespace
 
-bool tolerates_winograd(const ir::Conv& conv) {
-  if (conv.is_thresholded) return false;
-  for (int output = 0; output < conv.filter->outputs; ++output) {
-    if (is_designed(*conv.filter, output)) return false;
+bool is_designed(const ir::Filter& filter, const std::byte* weights) {
+  for (int output = 0; output < filter.outputs; ++output) {
+    if (output_is_designed(filter, weights, output)) return true;
   }
-  return true;
+  return false;
 }
 
 }  // namespace twite::cpu

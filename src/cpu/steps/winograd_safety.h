@@ -21,7 +21,7 @@
 
 namespace twite::cpu {
 
-// For a convolution of floats with a 3x3 filter.
-bool tolerates_winograd(const ir::Conv& conv);
+// For a 3x3 filter of floats.
+bool is_designed(const ir::Filter& filter, const std::byte* weights);
 
 }  // namespace twite::cpu

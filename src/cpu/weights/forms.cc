@@ -44,11 +44,6 @@ double cycles_saved_per_byte(const std::vector<Option>& options) {
 
 }  // namespace
 
-const ir::Filter* packed_filter_of(const ir::Node& node) {
-  if (const auto* conv = node.as<ir::Conv>()) return conv->filter.get();
-  return node.as<ir::Lstm>() ? node.as<ir::Lstm>()->recurrent.get() : nullptr;
-}
-
 // Prefetching hides the shorter of the arithmetic and the weights' way from memory.
 double cycles_with(const StepSource& product, const WeightForm& form) {
   const PanelLayout& layout = form.layout;

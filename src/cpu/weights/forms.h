@@ -10,9 +10,6 @@
 
 namespace twite::cpu {
 
-// Null unless the node is a Conv or an Lstm.
-const ir::Filter* packed_filter_of(const ir::Node& node);
-
 // An estimate of the cycles that a product takes with its weights in `form`.
 double cycles_with(const StepSource& product, const WeightForm& form);
 

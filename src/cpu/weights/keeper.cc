@@ -1,11 +1,11 @@
 #include "cpu/weights/keeper.h"
 
 #include <algorithm>
-#include <functional>
+#include <vector>
 
 #include "cpu/steps/convolution.h"
-#include "cpu/steps/operands.h"
 #include "cpu/weights/forms.h"
+#include "cpu/weights/packing.h"
 #include "cpu/weights/supply.h"
 
 namespace twite::cpu {
@@ -16,67 +16,69 @@ namespace {
 // if those are the largest so far: going back and forth never packs.
 constexpr double kMaxSlowdown = 1.5;
 
-bool lies_in(std::span<const std::byte> range, const std::byte* address) {
-  return !std::less()(address, range.data()) && std::less()(address, range.data() + range.size());
-}
-
 }  // namespace
 
-// Whether quads suit a filter can depend on its weights, so other weights are looked at again.
-bool WeightKeeper::can_keep_forms(std::span<const StepSource> products,
-                                  std::span<const Entry> entries) const {
-  if (entries.size() != entries_.size()) return false;
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const Entry& kept = entries_[i];
-    if (entries[i].node != kept.node || entries[i].description != kept.description) return false;
-    if (!can_run(products[i], kept.weights.form)) return false;
-    if (kept.weights.form.layout.kind == Operands::kQuads && !kept.has_source_of(entries[i]) &&
-        choose_operands(products[i], *packed_filter_of(products[i].node)) != Operands::kQuads)
-      return false;
-  }
-  return true;
-}
-
-double WeightKeeper::cycles_of(std::span<const StepSource> products,
-                               std::span<const Entry> entries) {
-  double cycles = 0;
-  for (size_t i = 0; i < products.size(); ++i)
-    cycles += cycles_with(products[i], entries[i].weights.form);
-  return cycles;
-}
-
-void WeightKeeper::equip(std::span<StepSource> products, const Means& means) {
-  if (products.empty()) return;  // As for an empty batch, after which the weights are needed again.
-  const std::vector<WeightForm> best = choose_forms(products);
-  std::vector<Entry> entries;
-  entries.reserve(products.size());
+bool WeightKeeper::keeps_forms(std::span<const StepSource> products,
+                               std::span<const WeightForm> best) {
+  double best_cycles = 0;
+  double kept_cycles = 0;
   for (size_t i = 0; i < products.size(); ++i) {
-    const ir::Filter& filter = *packed_filter_of(products[i].node);
-    entries.push_back({products[i].node.sources.front(),
-                       describe(filter),
-                       lies_in(means.model, filter.data) ? filter.data : nullptr,
-                       {best[i]}});
+    const std::optional<PackedWeights>& kept = products[i].filter->packed;
+    if (kept && !can_run(products[i], kept->form)) return false;
+    best_cycles += cycles_with(products[i], best[i]);
+    kept_cycles += cycles_with(products[i], kept ? kept->form : best[i]);
   }
+  const bool is_largest = best_cycles > most_cycles_;
+  most_cycles_ = std::max(most_cycles_, best_cycles);
+  return !is_largest || kept_cycles <= kMaxSlowdown * best_cycles;
+}
 
-  const double cycles = cycles_of(products, entries);
-  const bool keeps_forms =
-      can_keep_forms(products, entries) &&
-      (cycles <= most_cycles_ || cycles_of(products, entries_) <= kMaxSlowdown * cycles);
+Status WeightKeeper::pack(std::span<const StepSource> products, const Machine& machine) {
+  const std::vector<WeightForm> best = choose_forms(products);
+  const bool keeps = keeps_forms(products, best);
+  std::vector<PackedWeights> packed;
+  packed.reserve(products.size());
+  std::vector<PreparedFilter*> takers;
   std::vector<WeightRequest> requests;
-  for (size_t i = 0; i < entries.size(); ++i) {
-    PackedWeights& weights = entries[i].weights;
-    if (keeps_forms) weights.form = entries_[i].weights.form;
-    if (keeps_forms && entries_[i].has_source_of(entries[i])) {
-      weights.bytes = entries_[i].weights.bytes;
-    } else {
-      // Weights that lowering makes anew are found by their contents.
-      requests.push_back({packed_filter_of(products[i].node), &weights});
-    }
-    products[i].weights = &weights;
+  for (size_t i = 0; i < products.size(); ++i) {
+    if (keeps && products[i].filter->packed) continue;
+    const ir::Filter& filter = *products[i].node.filter();
+    TWITE_ASSIGN(ir::Bytes source, filter.weights.load());
+    requests.push_back({&filter, std::move(source), &packed.emplace_back(PackedWeights{best[i]})});
+    takers.push_back(products[i].filter);
   }
-  supply(requests, means.pool, means.cache, means.observer);
-  entries_ = std::move(entries);
-  most_cycles_ = std::max(most_cycles_, cycles);
+  for (const StepSource& product : products) product.filter->weights.reset();
+  supply(requests, machine.pool, machine.weight_cache, machine.weight_observer);
+  generation_ += keeps ? 0 : 1;
+  for (size_t i = 0; i < takers.size(); ++i) {
+    takers[i]->packed = std::move(packed[i]);
+    takers[i]->constants.reset();
+  }
+  return {};
+}
+
+Status WeightKeeper::equip(std::span<StepSource> steps, const Machine& machine) {
+  std::erase_if(filters_, [](const auto& entry) { return entry.first.expired(); });
+  std::vector<StepSource> products;
+  for (StepSource& step : steps) {
+    const ir::SharedFilter filter = step.node.filter();
+    const bool is_depthwise = step.node.as<ir::Depthwise>() != nullptr;
+    auto found = filters_.find(filter);
+    if (found == filters_.end()) {
+      TWITE_ASSIGN(ir::Bytes weights, filter->weights.load());
+      PreparedFilter prepared = examine(*filter, weights.get(), *machine.kernels);
+      if (is_depthwise) {
+        prepared.taps = std::make_shared<const AlignedBuffer>(
+            pack_taps(*filter, weights.get(), *machine.kernels));
+      } else {
+        prepared.weights = std::move(weights);
+      }
+      found = filters_.emplace(filter, std::move(prepared)).first;
+    }
+    step.filter = &found->second;
+    if (!is_depthwise) products.push_back(step);
+  }
+  return pack(products, machine);
 }
 
 }  // namespace twite::cpu

@@ -1,50 +1,30 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <span>
-#include <vector>
 
-#include "base/digest.h"
-#include "cpu/weights/request.h"
-
-namespace twite {
-class ThreadPool;
-}
+#include "cpu/machine.h"
+#include "cpu/weights/prepared_filter.h"
 
 namespace twite::cpu {
 
-class WeightCache;
-
-// The packed weights of a partition, or of a node that runs by itself. They outlast its programs,
-// so a resize does not pack them again.
+// The prepared filters of one back end. They outlast its programs, so a new shape packs nothing.
 class WeightKeeper {
  public:
-  // What packing may use. Each may be null or empty.
-  struct Means {
-    ThreadPool* pool;
-    WeightCache* cache;
-    const WeightObserver& observer;
-    std::span<const std::byte> model;  // Bytes that are known never to change.
-  };
+  // Gives each of `steps`, the nodes of a graph that have a filter, its `filter`, packed.
+  Status equip(std::span<StepSource> steps, const Machine& machine);
 
-  // Gives each of `products`, the Conv and Lstm nodes of a graph, its `weights`. They stay valid
-  // until the next call.
-  void equip(std::span<StepSource> products, const Means& means);
+  // Rises whenever filters that were packed already take new forms.
+  const int& generation() const { return generation_; }
 
  private:
-  struct Entry {
-    int node;
-    Digest description;
-    const std::byte* source;  // Null unless it lies in the model.
-    PackedWeights weights;
+  bool keeps_forms(std::span<const StepSource> products, std::span<const WeightForm> best);
+  Status pack(std::span<const StepSource> products, const Machine& machine);
 
-    bool has_source_of(const Entry& other) const { return source && source == other.source; }
-  };
-
-  bool can_keep_forms(std::span<const StepSource> products, std::span<const Entry> entries) const;
-  static double cycles_of(std::span<const StepSource> products, std::span<const Entry> entries);
-
-  std::vector<Entry> entries_;
+  std::map<std::weak_ptr<const ir::Filter>, PreparedFilter, std::owner_less<>> filters_;
   double most_cycles_ = 0;  // For the largest shapes so far, in their best forms.
+  int generation_ = 0;
 };
 
 }  // namespace twite::cpu

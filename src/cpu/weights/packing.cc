@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/denormals.h"
-#include "ops/conversion/convert.h"
+#include "base/float16.h"
 
 namespace twite::cpu {
 namespace {
@@ -27,15 +27,28 @@ void recentre(const uint8_t* __restrict from, int64_t count, int flip, int zero_
   for (; i < count; ++i) to[i] = weight(from[i]);
 }
 
+void widen(const uint16_t* __restrict from, int64_t count, float* __restrict to) {
+  int64_t i = 0;
+  for (; i + kChunk <= count; i += kChunk) {
+    for (int j = 0; j < kChunk; ++j) to[i + j] = from_float16(from[i + j]);
+  }
+  for (; i < count; ++i) to[i] = from_float16(from[i]);
+}
+
 // `count` weights of one output, from its weight `first` on. Those in int16 lose their zero point.
 // Those in int8 lose 128, and the product allows for the difference.
-void read_weights(const ir::Filter& filter, Operands kind, int output, int64_t first, int64_t count,
-                  std::byte* to) {
+void read_weights(const ir::Filter& filter, const std::byte* weights, Operands kind, int output,
+                  int64_t first, int64_t count, std::byte* to) {
   first += filter.size() / filter.outputs * output;
-  const std::byte* from = filter.data + first * type_bytes(filter.type);
-  if (kind == Operands::kFloat) return ops::convert(filter.type, from, kTfLiteFloat32, to, count);
+  const std::byte* from = weights + first * element_size(filter.type);
+  if (filter.type == ElementType::kFloat16)
+    return widen(reinterpret_cast<const uint16_t*>(from), count, reinterpret_cast<float*>(to));
+  if (filter.type == ElementType::kFloat32) {
+    std::memcpy(to, from, count * sizeof(float));
+    return;
+  }
   const auto* bytes = reinterpret_cast<const uint8_t*>(from);
-  const int flip = filter.type == kTfLiteInt8 ? 0x80 : 0;
+  const int flip = filter.type == ElementType::kInt8 ? 0x80 : 0;
   if (kind != Operands::kPairs)
     return recentre(bytes, count, flip, 128, reinterpret_cast<int8_t*>(to));
   recentre(bytes, count, flip, filter.quantization[output].zero_point + flip,
@@ -56,15 +69,17 @@ int32_t sum_of(const std::byte* column, int64_t count) {
 // Turns columns of the filter into panels. For Winograd's method those have a segment for each tap.
 class Transposer {
  public:
-  Transposer(const ir::Filter& filter, const WeightForm& form)
+  Transposer(const ir::Filter& filter, const std::byte* weights, const WeightForm& form)
       : filter_(filter),
+        weights_(weights),
         layout_(form.layout),
         segments_(form.winograd_outputs > 0 ? kTaps : layout_.segments),
         column_words_(int64_t{segments_} * layout_.steps),
         column_bytes_(column_words_ * layout_.word_bytes()),
         is_padded_(layout_.segment_length % word_depth(layout_.kind) != 0) {
-    const bool keeps_values = filter.type == kTfLiteFloat32 ||
-                              (filter.type == kTfLiteInt8 && layout_.kind != Operands::kPairs);
+    const bool keeps_values =
+        filter.type == ElementType::kFloat32 ||
+        (filter.type == ElementType::kInt8 && layout_.kind != Operands::kPairs);
     if (keeps_values && !is_padded_) return;
     const int line = kCacheLine / layout_.word_bytes();
     const int64_t lines = std::max<int64_t>(kStagingBytes / column_bytes_ / line, 1);
@@ -83,26 +98,27 @@ class Transposer {
       for (int c = 0; sums && c < count; ++c)
         sums[first + done + c] = sum_of(from + c * column_bytes_, column_bytes_);
       const Shape extents = {column_words_, count};
-      ops::StridedCopy(layout_.word_bytes(), {0, extents, {1, column_words_}},
-                       {done, extents, {width, 1}})(from, panel);
+      StridedCopy(layout_.word_bytes(), {0, extents, {1, column_words_}},
+                  {done, extents, {width, 1}})(from, panel);
     }
   }
 
  private:
   // The padding at the end of each segment stays zero.
   const std::byte* read_columns(int first, int count) {
-    if (staging_.empty()) return filter_.data + first * column_bytes_;
+    if (staging_.empty()) return weights_ + first * column_bytes_;
     const int runs = is_padded_ ? segments_ : 1;
     const int64_t length = int64_t{segments_ / runs} * layout_.segment_length;
     std::byte* to = staging_.data();
     for (int column = first; column < first + count; ++column) {
       for (int run = 0; run < runs; ++run, to += column_bytes_ / runs)
-        read_weights(filter_, layout_.kind, column, run * length, length, to);
+        read_weights(filter_, weights_, layout_.kind, column, run * length, length, to);
     }
     return staging_.data();
   }
 
   const ir::Filter& filter_;
+  const std::byte* weights_;
   const PanelLayout& layout_;
   int segments_;
   int64_t column_words_;
@@ -191,11 +207,12 @@ void transform_panel(const WeightForm& form, int first, std::byte* panel) {
 
 }  // namespace
 
-void pack(const ir::Filter& filter, const WeightForm& form, Span columns, std::byte* to) {
+void pack(const ir::Filter& filter, const std::byte* weights, const WeightForm& form, Span columns,
+          std::byte* to) {
   const FlushDenormals as_workers_do;
   const PanelLayout& layout = form.layout;
   auto* sums = reinterpret_cast<int32_t*>(to + layout.bytes());
-  Transposer transposer(filter, form);
+  Transposer transposer(filter, weights, form);
   for (int first = columns.begin; first < columns.end; first += layout.width) {
     std::byte* panel = to + layout.offset_of(first);
     transposer.write_panel(first, panel, form.sum_count() > 0 ? sums : nullptr);

@@ -10,6 +10,11 @@ inline constexpr uint32_t kCacheVersion = 1;
 
 // Writes the part of `form` that belongs to `columns`, which are whole panels. `to` is the start of
 // all its bytes. Different columns may be packed at once.
-void pack(const ir::Filter& filter, const WeightForm& form, Span columns, std::byte* to);
+void pack(const ir::Filter& filter, const std::byte* weights, const WeightForm& form, Span columns,
+          std::byte* to);
+
+// The filter of a Depthwise, as DepthwiseFilter describes it, and the size of one weight in that.
+AlignedBuffer pack_taps(const ir::Filter& filter, const std::byte* weights, const Kernels& kernels);
+int tap_bytes(const ir::Filter& filter, const Kernels& kernels);
 
 }  // namespace twite::cpu

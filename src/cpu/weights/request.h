@@ -10,6 +10,7 @@ namespace twite::cpu {
 // A filter and the place for its packed bytes, whose form is chosen.
 struct WeightRequest {
   const ir::Filter* filter;
+  ir::Bytes source;  // Its weights, which are let go once the request is met.
   PackedWeights* weights;
   Digest key;  // Of the filter's contents and the form, once the request is met.
 };

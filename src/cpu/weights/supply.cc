@@ -7,7 +7,6 @@
 #include "base/fork.h"
 #include "base/pages.h"
 #include "cpu/weights/packing.h"
-#include "model/file_mappings.h"
 
 namespace twite::cpu {
 namespace {
@@ -91,53 +90,47 @@ void for_each_task(ThreadPool* pool, int count, const Function& function) {
   if (has_failed) throw std::bad_alloc();
 }
 
-std::span<const std::byte> contents_of(const ir::Filter& filter) {
-  return {filter.data, static_cast<size_t>(filter.size()) * type_bytes(filter.type)};
+Digest key_of(const WeightRequest& request) {
+  const ir::Filter& filter = *request.filter;
+  const WeightForm& form = request.weights->form;
+  const std::array facts = {static_cast<int>(filter.type), filter.outputs, filter.height,
+                            filter.width, filter.inputs};
+  const std::array layout = {static_cast<int>(form.layout.kind), form.layout.lanes,
+                             form.layout.width, form.layout.segments, form.winograd_outputs};
+  return Digest()
+      .add(std::as_bytes(std::span(facts)))
+      .add(std::as_bytes(std::span(filter.quantization)))
+      .add(std::as_bytes(std::span(layout)))
+      .add({request.source.get(), static_cast<size_t>(filter.bytes())});
 }
 
-Digest key_of(const ir::Filter& filter, const WeightForm& form) {
-  const PanelLayout& layout = form.layout;
-  const std::array facts = {static_cast<int>(layout.kind), layout.lanes, layout.width,
-                            layout.segments, form.winograd_outputs};
-  return describe(filter).add(std::as_bytes(std::span(facts))).add(contents_of(filter));
-}
-
-void pack_into(const Room& room, const ir::Filter& filter, const WeightForm& form,
-               ThreadPool* pool) {
+void pack_into(const Room& room, const WeightRequest& request, ThreadPool* pool) {
+  const WeightForm& form = request.weights->form;
   const PanelLayout& layout = form.layout;
   const int64_t step = divide_up(kTaskBytes, layout.offset_of(layout.width)) * layout.width;
   for_each_task(pool, static_cast<int>(divide_up(layout.columns, step)), [&](int task) {
     const Span columns{static_cast<int>(task * step),
                        static_cast<int>(std::min<int64_t>((task + 1) * step, layout.columns))};
     room.populate(layout.offset_of(columns.begin), layout.offset_of(columns.end));
-    pack(filter, form, columns, room.data());
+    pack(*request.filter, request.source.get(), form, columns, room.data());
   });
 }
 
 void meet(WeightRequest& request, const std::shared_ptr<const Room>& room, ThreadPool* pool,
           WeightCache* cache, const WeightObserver& observer) {
-  const ir::Filter& filter = *request.filter;
   auto& [form, bytes] = *request.weights;
-  request.key = key_of(filter, form);
+  request.key = key_of(request);
   if (cache) bytes = cache->find(request.key, form.bytes());
   if (!bytes) bytes = SharedWeights::instance().find(request.key);
   if (!bytes) {
-    pack_into(*room, filter, form, pool);
+    pack_into(*room, request, pool);
     bytes = SharedWeights::instance().add(request.key, Bytes(room, room->data()));
   }
-  give_back_file_pages(filter.data, contents_of(filter).size());
+  request.source.reset();
   if (observer) observer(request);
 }
 
 }  // namespace
-
-Digest describe(const ir::Filter& filter) {
-  const std::array facts = {static_cast<int>(filter.type), filter.outputs, filter.rows,
-                            filter.columns, filter.inputs};
-  return Digest()
-      .add(std::as_bytes(std::span(facts)))
-      .add(std::as_bytes(std::span(filter.quantization)));
-}
 
 // A thread takes a whole filter, which it then hashes and packs while it is in its cache. Only one
 // that is too large to be balanced by the others is shared out.

@@ -7,9 +7,6 @@
 
 namespace twite::cpu {
 
-// All that decides a filter's packed bytes, except its weights and the form.
-Digest describe(const ir::Filter& filter);
-
 // Gives each request its bytes: from the cache, from whoever in this process has packed equal
 // weights in the same form, or else by packing. `pool` and `cache` may be null. Throws
 // std::bad_alloc, on the calling thread only.

@@ -52,10 +52,10 @@ int64_t words_of(const ir::Value& value) { return divide_up(value.bytes(), sizeo
 std::optional<Storage> add_edge(PlanBuilder& builder, ir::ValueId id, std::vector<Edge>& edges) {
   const ir::Value& value = builder[id];
   const Storage own = builder.storage_of(id);
-  const bool is_dense = value.type == kTfLiteFloat32 && own.format == Format::kFloat4 &&
+  const bool is_dense = value.type == ElementType::kFloat32 && own.format == Format::kFloat4 &&
                         value.channels() % kLanes == 0;
   const Storage dense = is_dense ? own : builder.add_buffer(Format::kWord, words_of(value));
-  edges.push_back({value.tensor, dense.buffer, static_cast<size_t>(value.bytes())});
+  edges.push_back({value.binding, dense.buffer, static_cast<size_t>(value.bytes())});
   return is_dense ? std::nullopt : std::optional(dense);
 }
 
@@ -68,7 +68,7 @@ void add_input(PlanBuilder& builder, ir::ValueId id) {
   Kernel kernel{.body = kUnpack, .grid = grid_of(value), .name = "input"};
   kernel.read("dense", *dense);
   kernel.define_flag("IS_BYTES", value.is_bytes());
-  kernel.set("sign_bit", value.type == kTfLiteInt8 ? 128 : 0);
+  kernel.set("sign_bit", value.type == ElementType::kInt8 ? 128 : 0);
   kernel.set_real("zero_point", zero_point_of(value));
   Epilogue(builder, kernel).store(id);
   builder.add(std::move(kernel), {});
@@ -78,9 +78,9 @@ void add_output(PlanBuilder& builder, ir::ValueId id) {
   const std::optional<Storage> dense = add_edge(builder, id, builder.plan().outputs);
   if (!dense) return;
   const ir::Value& value = builder[id];
-  const char* body = value.type == kTfLiteFloat32 ? kPackFloats
-                     : value.is_bytes()           ? kPackBytes
-                                                  : kPackIndices;
+  const char* body = value.type == ElementType::kFloat32 ? kPackFloats
+                     : value.is_bytes()                  ? kPackBytes
+                                                         : kPackIndices;
   Kernel kernel{.body = body, .grid = {words_of(value)}, .name = "output"};
   builder.read_elements(kernel, id);
   kernel.write("dense", *dense);

@@ -46,7 +46,7 @@ void Epilogue::finish(const ir::Node& node) {
     assign(format("smaller(splat({}), value)", kernel_.real(node.finish.clamp.max)));
     return;
   }
-  const ops::Rounding& rounding = node.finish.rounding;
+  const Rounding& rounding = node.finish.rounding;
   const auto limit = [&](int32_t level) {
     return kernel_.real(static_cast<float>(level - rounding.zero_point));
   };
@@ -59,7 +59,9 @@ void Epilogue::apply(const ir::Node& node, int position) {
   const ir::Value& input = builder_[node.inputs[position]];
   if (input.is_bytes()) combine("*", input.quantization.scale);
   if (const auto* unary = node.as<ir::Unary>()) {
-    assign(expression_of(unary->kind, kernel_));
+    steps_ += "{ vec4 x = value; ";
+    assign(formula_in(kernel_, ir::info_of(unary->kind)));
+    steps_ += "} ";
   } else {
     apply_binary(node, position);
   }
@@ -73,7 +75,7 @@ void Epilogue::apply_binary(const ir::Node& node, int position) {
   if (builder_[id].is_bytes()) other += " * " + kernel_.real(builder_[id].quantization.scale);
   steps_ += format("{ vec4 a = {}; vec4 b = {}; ", position == 0 ? "value" : other,
                    position == 0 ? other : "value");
-  assign(expression_of(node.as<ir::Binary>()->kind));
+  assign(formula_in(kernel_, ir::info_of(node.as<ir::Binary>()->kind)));
   steps_ += "} ";
 }
 
@@ -98,7 +100,7 @@ void Epilogue::look_up(const ir::Node& node) {
 std::string Epilogue::operand(ir::ValueId id, const Shape& shape) {
   const ir::Value& value = builder_[id];
   if (value.constant && value.shape.size() == 1) {
-    const float number = element_of(value.constant, value.type, 0) - zero_point_of(value);
+    const float number = element_of(value.constant.get(), value.type, 0) - zero_point_of(value);
     return format("splat({})", kernel_.real(number));
   }
   std::string pixel = value.pixels() == 1 ? "0" : "pixel";

@@ -1,16 +1,11 @@
 #pragma once
 
-// The elementwise primitives, as expressions of the kernel language.
-
 #include "gpu/kernel.h"
-#include "ir/primitives.h"
+#include "ir/functions.h"
 
 namespace twite::gpu {
 
-// In terms of `value`. The functions that it calls are added to the kernel.
-const char* expression_of(ir::Unary::Kind kind, Kernel& kernel);
-
-// In terms of `a` and `b`.
-const char* expression_of(ir::Binary::Kind kind);
+// The function's formula, in `x` or in `a` and `b`. The kernel gets the definitions that it needs.
+const char* formula_in(Kernel& kernel, const ir::FunctionInfo& function);
 
 }  // namespace twite::gpu

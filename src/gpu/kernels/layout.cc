@@ -75,8 +75,8 @@ float shift_between(const ir::Value& from, const ir::Value& to) {
 }
 
 // The same elements in the same order, along as few axes as possible, but at least one.
-ops::View merged(const ops::View& view) {
-  ops::View result{view.offset};
+View merged(const View& view) {
+  View result{view.offset};
   for (int axis = 0; axis < view.extents.rank(); ++axis) {
     if (view.extents[axis] == 1) continue;
     if (result.extents.rank() > 0 &&
@@ -88,23 +88,23 @@ ops::View merged(const ops::View& view) {
       result.strides.push_back(view.strides[axis]);
     }
   }
-  return result.extents.rank() > 0 ? result : ops::View{view.offset, {1}, {1}};
+  return result.extents.rank() > 0 ? result : View{view.offset, {1}, {1}};
 }
 
-bool keeps_vectors_whole(const ops::View& view, const ir::Value& from, const ir::Value& to) {
+bool keeps_vectors_whole(const View& view, const ir::Value& from, const ir::Value& to) {
   const auto is_whole = [](int64_t count) { return count % kLanes == 0; };
   return is_whole(from.channels()) && is_whole(to.channels()) && is_whole(view.offset) &&
          is_whole(view.extents.back()) && view.strides.back() == 1 &&
          std::all_of(view.strides.begin(), view.strides.end() - 1, is_whole);
 }
 
-bool is_stored_alike(const ops::View& view, const ir::Value& from, const ir::Value& to) {
+bool is_stored_alike(const View& view, const ir::Value& from, const ir::Value& to) {
   const bool is_dense = view.offset == 0 && view.strides == Shape{1};
   return is_dense && zero_point_of(from) == zero_point_of(to) &&
          (from.channels() == to.channels() || keeps_vectors_whole(view, from, to));
 }
 
-std::string view_locator(Kernel& kernel, const ops::View& view) {
+std::string view_locator(Kernel& kernel, const View& view) {
   std::string text = format("int at = {};", kernel.integer(view.offset));
   for (int axis = view.extents.rank() - 1; axis > 0; --axis) {
     const std::string extent = kernel.integer(view.extents[axis]);
@@ -140,7 +140,7 @@ void add_view(PlanBuilder& builder, const Chain& chain) {
   const ir::Node& node = *chain.front();
   const ir::Value& input = builder[node.inputs[0]];
   const ir::Value& output = builder[node.output()];
-  const ops::View view = merged(node.as<ir::View>()->view);
+  const View view = merged(node.as<ir::Copy>()->view);
   if (is_stored_alike(view, input, output)) return builder.share(node.output(), node.inputs[0]);
 
   Kernel kernel{kView, grid_of(output)};

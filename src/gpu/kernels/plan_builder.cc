@@ -15,12 +15,21 @@ float lane_of(vec4 v, int lane) { return lane == 0 ? v.x : lane == 1 ? v.y : lan
 
 }  // namespace
 
+Status PlanBuilder::load_weights(const ir::Node& node) {
+  if (const ir::Filter* filter = node.filter().get()) {
+    TWITE_ASSIGN(weights_, filter->weights.load());
+  }
+  return {};
+}
+
 Storage PlanBuilder::storage_of(ir::ValueId id) {
   std::optional<Storage>& storage = storage_[id];
   if (storage) return *storage;
   const ir::Value& value = graph_[id];
   // Float16 cannot count far enough for an index.
-  const Format format = kIndexTypes.contains(value.type) ? Format::kFloat4 : real_format();
+  const Format format = value.type == ElementType::kInt32 || value.type == ElementType::kInt64
+                            ? Format::kFloat4
+                            : real_format();
   storage = value.constant ? add_constant(packed(value))
                            : add_buffer(format, value.pixels() * slices_of(value.channels()));
   return *storage;
@@ -35,7 +44,7 @@ Constant PlanBuilder::packed(const ir::Value& value) const {
   for (int64_t pixel = 0; pixel < pixels; ++pixel) {
     for (int64_t c = 0; c < channels; ++c) {
       constant.set(pixel * round_up(channels, kLanes) + c,
-                   element_of(value.constant, value.type, pixel * channels + c) - zero_point);
+                   element_of(value.constant.get(), value.type, pixel * channels + c) - zero_point);
     }
   }
   return constant;
@@ -54,7 +63,7 @@ Storage PlanBuilder::add_constant(Constant constant) {
 
 Storage PlanBuilder::add_channels(std::span<const float> channels) {
   return add_constant(packed({.shape = {static_cast<int64_t>(channels.size())},
-                              .constant = std::as_bytes(channels).data()}));
+                              .constant = ir::Bytes(ir::Bytes(), std::as_bytes(channels).data())}));
 }
 
 void PlanBuilder::read_source(Kernel& kernel, ir::ValueId id) {
@@ -69,11 +78,12 @@ void PlanBuilder::read_elements(Kernel& kernel, ir::ValueId id) {
 }
 
 void PlanBuilder::add(Kernel kernel, const Chain& chain) {
-  std::vector<int>& nodes = kernel.info.nodes;
+  std::vector<int>& nodes = kernel.info.sources;
   for (const ir::Node* node : chain) {
     kernel.name.append(kernel.name.empty() ? "" : " + ").append(ir::name_of(node->op));
     nodes.insert(nodes.end(), node->sources.begin(), node->sources.end());
   }
+  kernel.info.name = kernel.name;
   std::sort(nodes.begin(), nodes.end());
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
   plan_.kernels.push_back(std::move(kernel));

@@ -37,9 +37,9 @@ class Constant {
 };
 
 // Element `index` of an array of floats or bytes.
-inline float element_of(const std::byte* data, TfLiteType type, int64_t index) {
-  if (type == kTfLiteInt8) return static_cast<int8_t>(data[index]);
-  if (type == kTfLiteUInt8) return static_cast<uint8_t>(data[index]);
+inline float element_of(const std::byte* data, ElementType type, int64_t index) {
+  if (type == ElementType::kInt8) return static_cast<int8_t>(data[index]);
+  if (type == ElementType::kUInt8) return static_cast<uint8_t>(data[index]);
   float value = 0;
   std::memcpy(&value, data + index * sizeof value, sizeof value);
   return value;
@@ -64,6 +64,10 @@ class PlanBuilder {
   const ir::Value& operator[](ir::ValueId id) const { return graph_[id]; }
   const Settings& settings() const { return settings_; }
   Plan& plan() { return plan_; }
+
+  // Reads the weights of a node, if it has any, in place of those of the one before.
+  Status load_weights(const ir::Node& node);
+  const std::byte* weights() const { return weights_.get(); }
 
   // That of activations and weights.
   Format real_format() const {
@@ -94,6 +98,7 @@ class PlanBuilder {
   const ir::Graph& graph_;
   const Settings& settings_;
   std::vector<std::optional<Storage>> storage_;
+  ir::Bytes weights_;
   Plan plan_;
 };
 

@@ -132,12 +132,14 @@ float zero_point_of(const ir::Filter& filter, int channel) {
 }
 
 // What makes its bytes unsigned.
-float byte_offset_of(const ir::Filter& filter) { return filter.type == kTfLiteInt8 ? 128 : 0; }
+float byte_offset_of(const ir::Filter& filter) {
+  return filter.type == ElementType::kInt8 ? 128 : 0;
+}
 
 // As the matrix [taps, inputs, outputs], with the last two axes padded to whole vectors.
-Constant pack_filter(const ir::Filter& filter, Format format) {
+Constant pack_filter(const ir::Filter& filter, const std::byte* stored, Format format) {
   constexpr int kBlock = 16;  // Output channels that are moved together, for the cache's sake.
-  const int64_t taps = int64_t{filter.rows} * filter.columns;
+  const int64_t taps = int64_t{filter.height} * filter.width;
   const int64_t inputs = round_up(filter.inputs, kLanes);
   const int64_t outputs = round_up(filter.outputs, kLanes);
   std::vector<float> offsets(filter.outputs);
@@ -152,7 +154,7 @@ Constant pack_filter(const ir::Filter& filter, Format format) {
         for (int c = first; c < end; ++c) {
           const int64_t from = (c * taps + tap) * filter.inputs + i;
           matrix.set((tap * inputs + i) * outputs + c,
-                     element_of(filter.data, filter.type, from) + offsets[c]);
+                     element_of(stored, filter.type, from) + offsets[c]);
         }
       }
     }
@@ -162,16 +164,16 @@ Constant pack_filter(const ir::Filter& filter, Format format) {
 
 bool has_one_zero_point(const ir::Filter& filter) {
   return std::all_of(filter.quantization.begin(), filter.quantization.end(),
-                     [&](const ops::Quantization& channel) {
+                     [&](const Quantization& channel) {
                        return channel.zero_point == filter.quantization[0].zero_point;
                      });
 }
 
 void read_filter(PlanBuilder& builder, Kernel& kernel, const ir::Filter& filter) {
-  const bool is_compact = builder.settings().compact_weights && filter.type != kTfLiteFloat32 &&
-                          has_one_zero_point(filter);
+  const bool is_compact = builder.settings().compact_weights &&
+                          filter.type != ElementType::kFloat32 && has_one_zero_point(filter);
   const Format format = is_compact ? Format::kByte4 : builder.real_format();
-  kernel.read("weights", builder.add_constant(pack_filter(filter, format)));
+  kernel.read("weights", builder.add_constant(pack_filter(filter, builder.weights(), format)));
   kernel.define_flag("IS_TRANSPOSED", false);
   if (!is_compact) return kernel.define("WEIGHTS(i)", kFilterRow);
   const std::string zero = kernel.real(zero_point_of(filter, 0) + byte_offset_of(filter));
@@ -179,13 +181,13 @@ void read_filter(PlanBuilder& builder, Kernel& kernel, const ir::Filter& filter)
 }
 
 // As [taps, channels].
-Constant pack_depthwise(const ir::Filter& filter, Format format) {
-  const int64_t taps = int64_t{filter.rows} * filter.columns;
+Constant pack_depthwise(const ir::Filter& filter, const std::byte* stored, Format format) {
+  const int64_t taps = int64_t{filter.height} * filter.width;
   Constant weights(format, taps * slices_of(filter.inputs));
   for (int64_t tap = 0; tap < taps; ++tap) {
     for (int c = 0; c < filter.inputs; ++c) {
-      const float stored = element_of(filter.data, filter.type, tap * filter.inputs + c);
-      weights.set(tap * round_up(filter.inputs, kLanes) + c, stored - zero_point_of(filter, c));
+      const float level = element_of(stored, filter.type, tap * filter.inputs + c);
+      weights.set(tap * round_up(filter.inputs, kLanes) + c, level - zero_point_of(filter, c));
     }
   }
   return weights;
@@ -200,11 +202,10 @@ void complete_filtering(PlanBuilder& builder, Kernel& kernel, const Chain& chain
   const ir::Value& output = builder[node.output()];
   kernel.info.multiply_adds = output.pixels() * filter.size();
   std::vector<float> scales;
-  for (const ops::Quantization& weights : filter.quantization) {
-    scales.push_back(input.is_bytes()
-                         ? ops::product_multiplier(input.quantization.scale, weights.scale,
-                                                   output.quantization.scale)
-                         : weights.scale);
+  for (const Quantization& weights : filter.quantization) {
+    scales.push_back(input.is_bytes() ? product_multiplier(input.quantization.scale, weights.scale,
+                                                           output.quantization.scale)
+                                      : weights.scale);
   }
   Epilogue epilogue(builder, kernel);
   if (input.is_bytes()) {
@@ -224,7 +225,7 @@ void complete_filtering(PlanBuilder& builder, Kernel& kernel, const Chain& chain
 void add_convolution(PlanBuilder& builder, const Chain& chain) {
   const ir::Conv& conv = *chain.front()->as<ir::Conv>();
   Kernel kernel = tiled_kernel(builder, *chain.front(), Family::kProduct, !conv.is_pointwise(),
-                               conv.filter->type == kTfLiteFloat32);
+                               conv.filter->type == ElementType::kFloat32);
   if (!conv.is_pointwise()) pass_windows(kernel, conv.rows, conv.columns);
   read_filter(builder, kernel, *conv.filter);
   complete_filtering(builder, kernel, chain, *conv.filter);
@@ -234,9 +235,10 @@ void add_depthwise(PlanBuilder& builder, const Chain& chain) {
   const ir::Depthwise& depthwise = *chain.front()->as<ir::Depthwise>();
   const ir::Filter& filter = *depthwise.filter;
   Kernel kernel = tiled_kernel(builder, *chain.front(), Family::kDepthwise, true,
-                               filter.type == kTfLiteFloat32);
+                               filter.type == ElementType::kFloat32);
   pass_windows(kernel, depthwise.rows, depthwise.columns);
-  kernel.read("weights", builder.add_constant(pack_depthwise(filter, builder.real_format())));
+  kernel.read("weights", builder.add_constant(
+                             pack_depthwise(filter, builder.weights(), builder.real_format())));
   complete_filtering(builder, kernel, chain, filter);
 }
 
@@ -256,8 +258,8 @@ void add_matmul(PlanBuilder& builder, const Chain& chain) {
 
   Epilogue epilogue(builder, kernel);
   if (output.is_bytes()) {
-    epilogue.combine("*", ops::product_multiplier(left.quantization.scale, right.quantization.scale,
-                                                  output.quantization.scale));
+    epilogue.combine("*", product_multiplier(left.quantization.scale, right.quantization.scale,
+                                             output.quantization.scale));
   }
   epilogue.finish(node);
   epilogue.complete(chain);

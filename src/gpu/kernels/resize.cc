@@ -28,9 +28,9 @@ constexpr const char* kResize = R"(
 Constant samples_of(const ir::Resize& resize) {
   Constant samples(Format::kWord, 3 * (int64_t{resize.rows.output} + resize.columns.output));
   int64_t next = 0;
-  for (const ops::Sampling& axis : {resize.rows, resize.columns}) {
+  for (const Sampling& axis : {resize.rows, resize.columns}) {
     for (int position = 0; position < axis.output; ++position) {
-      const ops::Sample sample = axis.at(position);
+      const Sample sample = axis.at(position);
       samples.put(next++, sample.low);
       samples.put(next++, sample.high);
       samples.put(next++, sample.fraction);

@@ -11,12 +11,12 @@ namespace twite::gpu {
 
 // The most pixels that one window of a pool covers.
 inline int64_t reach_of(const ir::Pool& pool) {
-  const auto reach = [](const ops::Window& w) -> int64_t { return std::min(w.taps, w.input); };
+  const auto reach = [](const Window& w) -> int64_t { return std::min(w.taps, w.input); };
   return reach(pool.rows) * reach(pool.columns);
 }
 
 // Passes a kernel the windows of its images, with macros that find those of an output pixel.
-inline void pass_windows(Kernel& kernel, const ops::Window& rows, const ops::Window& columns) {
+inline void pass_windows(Kernel& kernel, const Window& rows, const Window& columns) {
   for (const auto& [axis, window] : {std::pair("y", rows), std::pair("x", columns)}) {
     kernel.set(format("inputs_{}", axis), window.input);
     kernel.set(format("outputs_{}", axis), window.output);

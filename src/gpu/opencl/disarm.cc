@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "twite/signal_handlers.h"
+#include "base/signal_guard.h"
 
 namespace twite::gpu::opencl {
 namespace {
@@ -34,7 +34,7 @@ void disarm_llvm() {
   for (const std::string& path : loaded_llvm_libraries()) {
     void* llvm = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (void* install = llvm ? dlsym(llvm, "LLVMEnablePrettyStackTrace") : nullptr) {
-      const KeepSignalHandlers keep;
+      const SignalGuard keep;
       reinterpret_cast<void (*)()>(install)();
     }
   }

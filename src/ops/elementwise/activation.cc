@@ -73,10 +73,12 @@ extern const Operator kRelu6 = mapping<Bounded<0, 6>, float>(kRealTypes);
 extern const Operator kReluN1To1 = mapping<Bounded<-1, 1>, float>(kRealTypes);
 extern const Operator kRelu0To1 = mapping<Bounded<0, 1>, float>(kRealTypes);
 extern const Operator kLeakyRelu = mapping<LeakyRelu, float>(kRealTypes);
-extern const Operator kElu = mapping<Elu, float>(kRealTypes);
+extern const Operator kElu = computing(ir::UnaryFunction::kElu, mapping<Elu, float>(kRealTypes));
 extern const Operator kGelu = mapping<Gelu, float>(kRealTypes);
-extern const Operator kHardSwish = mapping<HardSwish, float>(kRealTypes);
-extern const Operator kLogistic = mapping<Logistic, float>(kRealTypes);
-extern const Operator kTanh = mapping<Tanh, float>(kRealTypes);
+extern const Operator kHardSwish =
+    computing(ir::UnaryFunction::kHardSwish, mapping<HardSwish, float>(kRealTypes));
+extern const Operator kLogistic =
+    computing(ir::UnaryFunction::kLogistic, mapping<Logistic, float>(kRealTypes));
+extern const Operator kTanh = computing(ir::UnaryFunction::kTanh, mapping<Tanh, float>(kRealTypes));
 
 }  // namespace twite::ops

@@ -263,20 +263,27 @@ constexpr const char* kIntegerDivision = "Integer division by zero is an error."
 
 }  // namespace
 
-extern const Operator kAdd = activated<kAdds, TfLiteAddParams>(kNumbers);
-extern const Operator kSub = activated<kSubtracts, TfLiteSubParams>(kNumbers);
+extern const Operator kAdd =
+    computing(ir::BinaryFunction::kAdd, activated<kAdds, TfLiteAddParams>(kNumbers));
+extern const Operator kSub =
+    computing(ir::BinaryFunction::kSubtract, activated<kSubtracts, TfLiteSubParams>(kNumbers));
 extern const Operator kMul =
-    activated<kMultiplies, TfLiteMulParams>(kNumbers | TypeSet{kTfLiteComplex64});
+    computing(ir::BinaryFunction::kMultiply,
+              activated<kMultiplies, TfLiteMulParams>(kNumbers | TypeSet{kTfLiteComplex64}));
 extern const Operator kDiv =
-    activated<kLoops<Divide, float, int64_t>, TfLiteDivParams, Domain::kDivisor>(kNumbers,
-                                                                                 kIntegerDivision);
+    computing(ir::BinaryFunction::kDivide,
+              activated<kLoops<Divide, float, int64_t>, TfLiteDivParams, Domain::kDivisor>(
+                  kNumbers, kIntegerDivision));
 extern const Operator kPow =
     arithmetic<kLoops<Power, float, int64_t>, Levels::kNever, Domain::kExponent>(
         kNarrowFloatTypes | kIndexTypes, "A negative integer exponent is an error.");
-extern const Operator kMaximum = arithmetic<kMaxima, Levels::kIfAllAreQuantized>(kOrdered);
-extern const Operator kMinimum = arithmetic<kMinima, Levels::kIfAllAreQuantized>(kOrdered);
+extern const Operator kMaximum = computing(
+    ir::BinaryFunction::kMaximum, arithmetic<kMaxima, Levels::kIfAllAreQuantized>(kOrdered));
+extern const Operator kMinimum = computing(
+    ir::BinaryFunction::kMinimum, arithmetic<kMinima, Levels::kIfAllAreQuantized>(kOrdered));
 extern const Operator kSquaredDifference =
-    arithmetic<kLoops<SquaredDifference, float, int64_t>, kQuantizable>(kNumbers);
+    computing(ir::BinaryFunction::kSquaredDifference,
+              arithmetic<kLoops<SquaredDifference, float, int64_t>, kQuantizable>(kNumbers));
 extern const Operator kFloorDiv =
     arithmetic<kLoops<FloorDivide, float, int64_t>, Levels::kNever, Domain::kDivisor>(
         kNumbers, kIntegerDivision);
@@ -285,7 +292,8 @@ extern const Operator kFloorMod =
         kNumbers, kIntegerDivision);
 extern const Operator kAtan2 =
     arithmetic<kLoops<Atan2, float, double>, Levels::kNever>(kFloatTypes);
-extern const Operator kPrelu = arithmetic<kLoops<Prelu, float>, kQuantizable>(kRealTypes);
+extern const Operator kPrelu = computing(
+    ir::BinaryFunction::kPrelu, arithmetic<kLoops<Prelu, float>, kQuantizable>(kRealTypes));
 extern const Operator kAddN = {.create = real_valued<kAddsNumbers, AddN>,
                                .inputs = {2, Arity::kAny},
                                .types = kFloat32 | kIndexTypes | TypeSet{kTfLiteFloat64}};

@@ -83,18 +83,22 @@ constexpr TypeSet kSignedTypes = kRealTypes | kIndexTypes;
 
 }  // namespace
 
-extern const Operator kAbs = mapping<Abs, float, int64_t>(kSignedTypes);
-extern const Operator kNeg = mapping<Negate, float, int64_t>(kSignedTypes);
+extern const Operator kAbs =
+    computing(ir::UnaryFunction::kAbs, mapping<Abs, float, int64_t>(kSignedTypes));
+extern const Operator kNeg =
+    computing(ir::UnaryFunction::kNegate, mapping<Negate, float, int64_t>(kSignedTypes));
 extern const Operator kSign =
     discontinuous(mapping<Sign, float, double, int64_t>(kFloatTypes | kIndexTypes));
 extern const Operator kFloor = discontinuous(mapping<Floor, float>(kNarrowFloatTypes));
 extern const Operator kCeil = discontinuous(mapping<Ceil, float>(kNarrowFloatTypes));
 extern const Operator kRound = discontinuous(mapping<Round, float>(kNarrowFloatTypes));
-extern const Operator kSqrt = mapping<Sqrt, float>(kRealTypes);
-extern const Operator kRsqrt = mapping<Rsqrt, float>(kRealTypes);
-extern const Operator kSquare = mapping<Square, float, int64_t>(kSignedTypes);
-extern const Operator kExp = mapping<Exp, float>(kRealTypes);
-extern const Operator kLog = mapping<Log, float>(kRealTypes);
+extern const Operator kSqrt = computing(ir::UnaryFunction::kSqrt, mapping<Sqrt, float>(kRealTypes));
+extern const Operator kRsqrt =
+    computing(ir::UnaryFunction::kRsqrt, mapping<Rsqrt, float>(kRealTypes));
+extern const Operator kSquare =
+    computing(ir::UnaryFunction::kSquare, mapping<Square, float, int64_t>(kSignedTypes));
+extern const Operator kExp = computing(ir::UnaryFunction::kExp, mapping<Exp, float>(kRealTypes));
+extern const Operator kLog = computing(ir::UnaryFunction::kLog, mapping<Log, float>(kRealTypes));
 extern const Operator kSin = mapping<Sin, float>(kNarrowFloatTypes);
 extern const Operator kCos = mapping<Cos, float>(kNarrowFloatTypes);
 extern const Operator kLogicalNot = mapping<Not, int64_t>(kBool);

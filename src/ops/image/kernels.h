@@ -2,6 +2,7 @@
 
 // The prepared state of the pools and resizes, for the lowerings.
 
+#include "base/arrays/sampling.h"
 #include "ops/operator.h"
 #include "ops/window.h"
 
@@ -16,25 +17,6 @@ class PoolKernel : public Kernel {
  protected:
   Window rows_;
   Window columns_;
-};
-
-// Where an output row or column comes from: value[low] + (value[high] - value[low]) * fraction.
-// Both indices lie in the input. For the nearest neighbour they are equal and the fraction is zero.
-struct Sample {
-  int low = 0;
-  int high = 0;
-  float fraction = 0;
-};
-
-// How a resize maps one axis.
-struct Sampling {
-  int input = 1;
-  int output = 1;
-  bool nearest = false;
-  bool align_corners = false;
-  bool half_pixel_centers = false;
-
-  Sample at(int position) const;
 };
 
 // The kernel of RESIZE_BILINEAR and RESIZE_NEAREST_NEIGHBOR.

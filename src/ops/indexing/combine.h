@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/element_type.h"
+#include "model/tensor_type.h"
 
 namespace twite::ops {
 

@@ -1,5 +1,5 @@
+#include "base/arrays/strided_copy.h"
 #include "ops/layout/checks.h"
-#include "ops/layout/strided_copy.h"
 #include "ops/operator.h"
 #include "ops/real_valued.h"
 

@@ -178,6 +178,7 @@ extern const Operator kDynamicUpdateSlice = {
     .create = real_valued<kMovesLevels<0, 1>, DynamicUpdateSlice>,
     .inputs = 3,
     .types = kCellTypes,
+    .updates_first_input = true,
     .note = "The start is clamped so that the update fits."};
 
 }  // namespace twite::ops

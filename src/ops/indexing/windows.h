@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/layout/strided_copy.h"
+#include "base/arrays/strided_copy.h"
 #include "ops/tensor.h"
 
 namespace twite::ops {

@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
+#include "base/arrays/strided_copy.h"
 #include "ops/layout/cells.h"
-#include "ops/layout/strided_copy.h"
 #include "ops/operator.h"
 
 namespace twite::ops {

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "base/element_type.h"
+#include "model/tensor_type.h"
 
 namespace twite::ops {
 

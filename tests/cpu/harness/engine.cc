@@ -5,9 +5,9 @@
 #include <stdexcept>
 
 #include "base/format.h"
-#include "cpu/delegate.h"
 #include "cpu/harness/running.h"
 #include "cpu/instruction_set.h"
+#include "lower/delegates/cpu_delegate.h"
 #include "tensorflow/lite/core/api/profiler.h"
 #include "tensorflow/lite/interpreter.h"
 #include "tensorflow/lite/interpreter_builder.h"
@@ -29,9 +29,9 @@ const tflite::OpResolver& resolver_for(const Engine& engine) {
 }
 
 // Interpreters share them, so that the workers are started once.
-cpu::Delegate& delegate_for(const Engine& engine) {
-  static std::map<std::pair<const cpu::Kernels*, int>, cpu::Delegate> delegates;
-  const cpu::Delegate::Options options{
+lower::CpuDelegate& delegate_for(const Engine& engine) {
+  static std::map<std::pair<const cpu::Kernels*, int>, lower::CpuDelegate> delegates;
+  const lower::CpuDelegate::Options options{
       .threads = engine.threads, .kernels = engine.kernels, .shares_small_work = true};
   return delegates.try_emplace({engine.kernels, engine.threads}, options).first->second;
 }

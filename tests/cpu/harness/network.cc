@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "base/element_type.h"
 #include "base/shape.h"
 #include "cpu/harness/building.h"
+#include "model/tensor_type.h"
 
 namespace twite::testing {
 namespace {

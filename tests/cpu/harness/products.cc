@@ -3,9 +3,9 @@
 #include <cmath>
 #include <limits>
 
-#include "base/element_type.h"
 #include "base/float16.h"
 #include "cpu/harness/building.h"
+#include "model/tensor_type.h"
 
 namespace twite::testing {
 namespace {

@@ -7,7 +7,7 @@
 #include <limits>
 #include <numeric>
 
-#include "base/element_type.h"
+#include "model/tensor_type.h"
 
 namespace twite::testing {
 

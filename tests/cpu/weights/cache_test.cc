@@ -66,7 +66,7 @@ class WeightCache : public ::testing::Test {
 
   std::unique_ptr<Loaded> load(const Subject& subject) const {
     return std::make_unique<Loaded>(subject.model,
-                                    cpu::Delegate::Options{.weight_cache_path = path});
+                                    lower::CpuDelegate::Options{.weight_cache_path = path});
   }
   ::testing::AssertionResult is_right(const Subject& subject) const {
     return runs_right(*load(subject), subject.model, subject.network.inputs());

@@ -9,7 +9,7 @@
 namespace twite::testing {
 
 Loaded::Loaded(std::unique_ptr<tflite::FlatBufferModel> model,
-               const cpu::Delegate::Options& options)
+               const lower::CpuDelegate::Options& options)
     : model_(std::move(model)), delegate_(options) {
   const tflite::ops::builtin::BuiltinOpResolverWithoutDefaultDelegates resolver;
   if (!model_ || tflite::InterpreterBuilder(*model_, resolver)(&interpreter_) != kTfLiteOk ||
@@ -17,7 +17,7 @@ Loaded::Loaded(std::unique_ptr<tflite::FlatBufferModel> model,
     throw std::runtime_error("could not build the interpreter");
 }
 
-Loaded::Loaded(const std::string& model, const cpu::Delegate::Options& options)
+Loaded::Loaded(const std::string& model, const lower::CpuDelegate::Options& options)
     : Loaded(tflite::FlatBufferModel::BuildFromBuffer(model.data(), model.size()), options) {}
 
 std::vector<Array> Loaded::run(const std::vector<Array>& inputs) {

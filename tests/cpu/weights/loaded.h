@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "cpu/delegate.h"
 #include "cpu/harness/agreement.h"
 #include "cpu/weights/request.h"
+#include "lower/delegates/cpu_delegate.h"
 #include "tensorflow/lite/interpreter.h"
 #include "tensorflow/lite/model_builder.h"
 
@@ -16,15 +16,16 @@ namespace twite::testing {
 // An interpreter with a delegate of its own. It throws where the interpreter fails.
 class Loaded {
  public:
-  Loaded(std::unique_ptr<tflite::FlatBufferModel> model, const cpu::Delegate::Options& options);
-  Loaded(const std::string& model, const cpu::Delegate::Options& options);
+  Loaded(std::unique_ptr<tflite::FlatBufferModel> model,
+         const lower::CpuDelegate::Options& options);
+  Loaded(const std::string& model, const lower::CpuDelegate::Options& options);
 
   tflite::Interpreter& interpreter() { return *interpreter_; }
   std::vector<Array> run(const std::vector<Array>& inputs);
 
  private:
   std::unique_ptr<tflite::FlatBufferModel> model_;
-  cpu::Delegate delegate_;
+  lower::CpuDelegate delegate_;
   std::unique_ptr<tflite::Interpreter> interpreter_;
 };
 
@@ -33,7 +34,7 @@ class WeightWatcher {
  public:
   struct Seen {
     cpu::WeightForm form;
-    TfLiteType filter_type;
+    ElementType filter_type;
     const std::byte* address;
     std::weak_ptr<const std::byte> bytes;
     Digest key;

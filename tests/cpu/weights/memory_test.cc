@@ -7,7 +7,7 @@
 
 #include "base/float16.h"
 #include "cpu/weights/loaded.h"
-#include "runtime/workspace.h"
+#include "runtime/graph.h"
 #include "support/model_builder.h"
 #include "support/process.h"
 #include "support/temporary_folder.h"
@@ -130,23 +130,23 @@ class Float16Weights : public ::testing::Test {
 
 TEST_F(Float16Weights, ArePackedWithoutAFloatCopy) {
   EXPECT_FALSE(keeps_floats_after_running_right());
-  EXPECT_EQ(watcher->seen.at(0).filter_type, kTfLiteFloat16);
+  EXPECT_EQ(watcher->seen.at(0).filter_type, ElementType::kFloat16);
 }
 
-TEST_F(Float16Weights, AreFreedOnceAnotherStepHasItsCopy) {
+TEST_F(Float16Weights, ArePackedForEachOfTheirReaders) {
   builder.op(tflite::BuiltinOperator_BATCH_MATMUL, {x, weights},
              {builder.output(kTfLiteFloat32, {3, 20})}, tflite::BatchMatMulOptionsT{.adj_y = true});
   EXPECT_FALSE(keeps_floats_after_running_right());
-  EXPECT_EQ(watcher->seen.at(0).filter_type, kTfLiteFloat32);
+  EXPECT_EQ(watcher->seen.at(1).filter_type, ElementType::kFloat16);
 }
 
-TEST_F(Float16Weights, StayForAPlainKernel) {
+TEST_F(Float16Weights, AreWidenedPrivatelyForAPlainKernel) {
   const int index = builder.tensor(kTfLiteInt32, {3});
   builder.op(tflite::BuiltinOperator_ARG_MAX, {x, builder.constant<int32_t>({1}, {1})}, {index},
              tflite::ArgMaxOptionsT{.output_type = tflite::TensorType_INT32});
   builder.op(tflite::BuiltinOperator_GATHER, {weights, index},
              {builder.output(kTfLiteFloat32, {3, 12})});
-  EXPECT_TRUE(keeps_floats_after_running_right());
+  EXPECT_FALSE(keeps_floats_after_running_right());
 }
 
 TEST_F(Float16Weights, StayAsAnOutput) {
@@ -162,7 +162,7 @@ TEST(NonPersistentMemory, IncludesTheWorkspace) {
   for (const Engine::Kind kind : {Engine::Kind::kDelegate, Engine::Kind::kNodeByNode}) {
     Runner runner(model, {kind});
     const std::vector<Array> before = runner.run(network.inputs());
-    Workspace& workspace = Workspace::of(runner.interpreter().primary_subgraph().context());
+    Workspace& workspace = runner.interpreter().primary_subgraph().graph().workspace;
     EXPECT_NE(workspace.acquire(), nullptr);
     ASSERT_EQ(runner.interpreter().ReleaseNonPersistentMemory(), kTfLiteOk);
     EXPECT_EQ(workspace.acquire(), nullptr);

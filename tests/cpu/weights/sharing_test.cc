@@ -42,9 +42,9 @@ TEST_F(Weighted, CopiesOfAModelShareUntilTheLastIsGone) {
   const std::string copy = model;
   const auto other = std::make_shared<WeightWatcher>();
   auto first = std::make_unique<Loaded>(
-      model, cpu::Delegate::Options{.weight_observer = watcher->observer()});
-  auto second =
-      std::make_unique<Loaded>(copy, cpu::Delegate::Options{.weight_observer = other->observer()});
+      model, lower::CpuDelegate::Options{.weight_observer = watcher->observer()});
+  auto second = std::make_unique<Loaded>(
+      copy, lower::CpuDelegate::Options{.weight_observer = other->observer()});
   first->run(network.inputs());
   second->run(network.inputs());
   ASSERT_EQ(watcher->seen.size(), 3);
@@ -77,7 +77,7 @@ TEST_F(Weighted, OneSharedLayerDoesNotKeepTheOthers) {
   const auto [deep, inputs] = layers(3);
   const std::string shallow = layers(1).first;
   auto large = std::make_unique<Loaded>(
-      deep, cpu::Delegate::Options{.weight_observer = watcher->observer()});
+      deep, lower::CpuDelegate::Options{.weight_observer = watcher->observer()});
   large->run(inputs);
   Loaded small(shallow, {});
   small.run(inputs);
@@ -185,7 +185,7 @@ TEST(Threads, LoadOneModelAtOnce) {
   const std::string model = many_megabytes(network);
   const auto load = [&](const std::shared_ptr<WeightWatcher>& watcher) {
     auto loaded = std::make_unique<Loaded>(
-        model, cpu::Delegate::Options{.threads = 2, .weight_observer = watcher->observer()});
+        model, lower::CpuDelegate::Options{.threads = 2, .weight_observer = watcher->observer()});
     loaded->run(network.inputs());
     return loaded;
   };
@@ -245,7 +245,7 @@ TEST(Threads, AForkedChildInvokesResizesAndEnds) {
   Runner plain(model, {Engine::Kind::kPlain});
   const std::array expected = {plain.run(network.inputs()), plain.run(other)};
 
-  auto loaded = std::make_unique<Loaded>(model, cpu::Delegate::Options{.threads = 2});
+  auto loaded = std::make_unique<Loaded>(model, lower::CpuDelegate::Options{.threads = 2});
   ASSERT_TRUE(loaded->run(network.inputs()) == expected[0]);
   EXPECT_TRUE(holds_in_child([&] {
     const bool is_right =

@@ -22,7 +22,7 @@ struct Avx512Vnni : Avx512 {
 
 Kernels avx512_vnni_kernels() {
   Kernels kernels = with_quads<Avx512Vnni>(avx512_kernels(), "avx512vnni");
-  kernels.gemm[static_cast<size_t>(Operands::kPairs)] = gemms<Avx512Vnni, Operands::kPairs>();
+  kernels.gemm.pairs = gemms<Avx512Vnni, Operands::kPairs>();
   return kernels;
 }
 

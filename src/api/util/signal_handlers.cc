@@ -1,0 +1,10 @@
+#include "twite/signal_handlers.h"
+
+#include "base/signal_guard.h"
+
+namespace twite {
+
+KeepSignalHandlers::KeepSignalHandlers() { SignalGuard::enter(); }
+KeepSignalHandlers::~KeepSignalHandlers() { SignalGuard::leave(); }
+
+}  // namespace twite

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cpu/machine.h"
+#include "cpu/plan/memory.h"
+#include "cpu/weights/keeper.h"
+#include "ir/backend.h"
+
+namespace twite::cpu {
+
+class Backend final : public ir::Backend {
+ public:
+  // Both outlive it.
+  Backend(const Machine& machine, Workspace& workspace) : machine_(machine), memory_{workspace} {}
+
+  Abilities abilities() const override {
+    return {.runs_calls = true, .takes_float16_filters = true};
+  }
+  Status supports(const ir::Graph& /*graph*/, const ir::Node& /*node*/) const override {
+    return {};
+  }
+  Result<std::unique_ptr<ir::Executable>> compile(const ir::Graph& graph) override;
+
+ private:
+  const Machine& machine_;
+  SharedMemory memory_;
+  WeightKeeper weights_;
+};
+
+}  // namespace twite::cpu

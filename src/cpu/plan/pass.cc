@@ -1,0 +1,78 @@
+#include "cpu/plan/pass.h"
+
+#include <algorithm>
+
+#include "base/checked.h"
+
+namespace twite::cpu {
+namespace {
+
+// With this many blocks for each thread, one more or less hardly matters.
+constexpr int kAmpleBlocks = 6;
+
+// How many blocks an axis has, and could have.
+struct Cuts {
+  Cuts(int length, int grain, int preferred)
+      : count(static_cast<int>(divide_up(length, preferred))),
+        most(static_cast<int>(divide_up(length, grain))) {}
+
+  bool add_one() { return count < most && ++count > 0; }
+
+  int count;
+  int most;
+};
+
+}  // namespace
+
+Span share_of(int length, int grain, int index, int count) {
+  const int64_t grains = divide_up(length, grain);
+  const auto boundary = [&](int i) {
+    return static_cast<int>(std::min<int64_t>(divide_up(grains * i, count) * grain, length));
+  };
+  return {boundary(index), boundary(index + 1)};
+}
+
+Pass divide(const ir::Graph& graph, const Stage& stage, int threads) {
+  Pass pass{{&stage, 1}};
+  if (stage.is_plain()) return pass;
+  const Traits& traits = stage.traits();
+  const ir::Value& output = graph[stage.output()];
+  const auto pixels = static_cast<int>(output.pixels());
+  const auto channels = static_cast<int>(output.channels());
+  const int section = traits.section_pixels > 0 ? traits.section_pixels : pixels;
+  Cuts down(section, traits.grain.pixels, traits.preferred.pixels);
+  Cuts across(channels, traits.grain.channels, traits.preferred.channels);
+
+  const bool is_shared = threads > 1 && stage.cycles() >= kMinSharedCycles;
+  const auto blocks = [&] { return int64_t{pixels / section} * down.count * across.count; };
+  const auto is_balanced = [&] {
+    return blocks() % threads == 0 || blocks() >= int64_t{kAmpleBlocks} * threads;
+  };
+  // Threads that share out channels all read the input; sharing out pixels, they all read the
+  // weights.
+  const bool weights_dominate =
+      traits.weight_bytes > 4 * (graph[stage.nodes.front()->inputs[0]].bytes() + output.bytes());
+  Cuts& first = weights_dominate ? across : down;
+  Cuts& second = weights_dominate ? down : across;
+  while (is_shared && !is_balanced() && (first.add_one() || second.add_one())) {
+  }
+
+  const int64_t calls = blocks() * static_cast<int64_t>(stage.steps.size());
+  pass.charge.resize(calls * sizeof(Call));
+  pass.calls.reserve(calls);
+  for (int origin = 0; origin < pixels; origin += section) {
+    for (int i = 0; i < down.count; ++i) {
+      const Span rows = share_of(section, traits.grain.pixels, i, down.count);
+      for (int j = 0; j < across.count; ++j) {
+        stage.add_calls({{origin + rows.begin, origin + rows.end},
+                         share_of(channels, traits.grain.channels, j, across.count)},
+                        pass.calls);
+        if (is_shared) pass.end_part();
+      }
+    }
+  }
+  if (!is_shared) pass.end_part();
+  return pass;
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,238 @@
+#include "cpu/plan/pipeline.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/checked.h"
+#include "base/machine.h"
+
+namespace twite::cpu {
+namespace {
+
+// The cost model, in cycles.
+constexpr double kCallCycles = 120;      // To set a step going on one row.
+constexpr double kBarrierCycles = 3000;  // For threads to meet, and to trade their edge rows.
+constexpr double kSpilledCyclesPerByte =
+    0.25;                         // To write a value past the second-level cache and read it back.
+constexpr int kRowsInFlight = 3;  // Of each value, on average.
+constexpr double kCacheShare = 0.6;  // Of the second level, that a pipeline may fill.
+constexpr int kMaxStages = 16;
+
+int rows_of(const ir::Value& value) { return static_cast<int>(value.pixels() / value.width()); }
+
+// The rows that the first of `stages` must compute, if each later one computes its `needed` rows.
+Span rows_needed_of_first(std::span<const Stage> stages, std::span<const Span> needed) {
+  const ir::ValueId value = stages.front().output();
+  Span rows{std::numeric_limits<int>::max(), 0};
+  for (size_t reader = 1; reader < stages.size(); ++reader) {
+    if (!stages[reader].reads(value)) continue;
+    rows.begin = std::min(rows.begin, stages[reader].rows_read(value, needed[reader].begin)->begin);
+    rows.end = std::max(rows.end, stages[reader].rows_read(value, needed[reader].end - 1)->end);
+  }
+  return rows;
+}
+
+// What a stage adds to the estimate of any pipeline that it is in.
+struct StageCosts {
+  StageCosts(const ir::Graph& graph, const Stage& stage, int threads) {
+    const ir::Value& output = graph[stage.output()];
+    const auto bytes = static_cast<double>(output.bytes());
+    const auto cache = static_cast<double>(level2_cache_bytes());
+    const double cycles = stage.cycles();
+    rows = rows_of(output);
+    row_cycles = cycles / rows;
+    footprint = static_cast<double>(stage.traits().weight_bytes) + kRowsInFlight * bytes / rows;
+    loss = kCallCycles * rows * static_cast<double>(stage.steps.size());
+    // A short row ends in a small tile.
+    if (stage.traits().weight_bytes > 0) loss += 2 * cycles / static_cast<double>(output.width());
+    ring_gain =
+        bytes * kSpilledCyclesPerByte * std::clamp(4 * bytes / threads / cache - 0.5, 0.0, 1.0);
+    if (threads > 1 && cycles >= kMinSharedCycles) ring_gain += kBarrierCycles * threads;
+  }
+
+  int rows;
+  double row_cycles;
+  double footprint;
+  double loss;
+  double ring_gain;  // If its output is a ring.
+};
+
+// Consecutive stages, of which only the last has an output that is kept whole.
+class Pipeline {
+ public:
+  Pipeline(const ir::Graph& graph, std::span<const Stage> stages)
+      : graph_(graph), stages_(stages), writers_(stages.size()), next_rows_(stages.size()) {
+    for (int reader = 0; reader < stages.size(); ++reader) {
+      for (int writer = 0; writer < reader; ++writer) {
+        if (stages[reader].reads(stages[writer].output())) writers_[reader].push_back(writer);
+      }
+    }
+  }
+
+  Pass plan(int threads) {
+    pass_ = {stages_};
+    for (const Stage& stage : stages_.first(stages_.size() - 1)) pass_.rings.push_back({&stage, 1});
+    for (int band = 0; band < threads; ++band) {
+      const Span rows = share_of(rows_of(output_of(stages_.back())), 1, band, threads);
+      std::vector<Span> needed(stages_.size(), rows);
+      for (size_t i = stages_.size() - 1; i-- > 0;)
+        needed[i] = rows_needed_of_first(stages_.subspan(i), std::span(needed).subspan(i));
+      for (size_t i = 0; i < stages_.size(); ++i) next_rows_[i] = needed[i].begin;
+      advance(stages_.size() - 1, rows.end);
+      pass_.end_part();
+    }
+    pass_.charge.resize(pass_.calls.size() * sizeof(Call));
+    return std::move(pass_);
+  }
+
+ private:
+  const ir::Value& output_of(const Stage& stage) const { return graph_[stage.output()]; }
+
+  // Brings a stage up to row `end`, computing each row of its inputs just before it is needed.
+  void advance(size_t index, int end) {
+    const Stage& stage = stages_[index];
+    const ir::Value& output = output_of(stage);
+    const Extent row_size{static_cast<int>(output.width()), static_cast<int>(output.channels())};
+    std::array<int, kMaxStages> first_rows;  // By writer.
+    for (int& row = next_rows_[index]; row < end; ++row) {
+      for (const int writer : writers_[index]) {
+        const Span rows = *stage.rows_read(stages_[writer].output(), row);
+        first_rows[writer] = rows.begin;
+        if (next_rows_[writer] < rows.end) advance(writer, rows.end);
+      }
+      for (const int writer : writers_[index]) {
+        int& kept = pass_.rings[writer].rows;
+        kept = std::max(kept, next_rows_[writer] - first_rows[writer]);
+      }
+      add_row(stage, row, row_size);
+    }
+  }
+
+  void add_row(const Stage& stage, int row, Extent size) {
+    const int first = row * size.pixels;
+    const Traits& traits = stage.traits();
+    const int blocks = (size.pixels - 1) / traits.preferred.pixels + 1;
+    for (int i = 0; i < blocks; ++i) {
+      const Span pixels = blocks == 1 ? Span{0, size.pixels}
+                                      : share_of(size.pixels, traits.grain.pixels, i, blocks);
+      stage.add_calls({{first + pixels.begin, first + pixels.end}, {0, size.channels}},
+                      pass_.calls);
+    }
+  }
+
+  const ir::Graph& graph_;
+  std::span<const Stage> stages_;
+  std::vector<std::vector<int>> writers_;  // For each stage, those whose output it reads.
+  std::vector<int> next_rows_;
+  Pass pass_;
+};
+
+// Finds the grouping with the greatest total gain, by dynamic programming over where passes end.
+class Scheduler {
+ public:
+  Scheduler(const ir::Graph& graph, std::span<const Stage> stages, const Placement& placement,
+            int threads)
+      : graph_(graph),
+        stages_(stages),
+        placement_(placement),
+        threads_(threads),
+        last_reader_(graph.value_count(), ir::kNone) {
+    for (int i = 0; i < stages.size(); ++i) {
+      for (const ir::Node* node : stages[i].nodes) {
+        for (const ir::ValueId input : node->inputs) last_reader_[input] = i;
+      }
+      costs_.push_back(runs_by_rows(stages[i])
+                           ? std::optional(StageCosts(graph, stages[i], threads))
+                           : std::nullopt);
+    }
+    for (int i = 0; i < stages.size(); ++i) can_be_ring_.push_back(can_be_ring(i));
+  }
+
+  std::vector<Pass> passes() const {
+    std::vector<Choice> best(stages_.size() + 1);
+    for (int end = 1; end < best.size(); ++end) {
+      best[end] = {end - 1, best[end - 1].gain};
+      if (costs_[end - 1] && costs_[end - 1]->rows >= 2 * threads_) try_pipelines(end, best);
+    }
+    std::vector<Pass> passes;
+    for (int end = static_cast<int>(stages_.size()); end > 0; end = best[end].first) {
+      const auto stages = stages_.subspan(best[end].first, end - best[end].first);
+      passes.push_back(stages.size() == 1 ? divide(graph_, stages[0], threads_)
+                                          : Pipeline(graph_, stages).plan(threads_));
+    }
+    std::reverse(passes.begin(), passes.end());
+    return passes;
+  }
+
+ private:
+  // For the stages up to some end: where the last pass begins, and the gain of all passes.
+  struct Choice {
+    int first = 0;
+    double gain = 0;
+  };
+
+  static bool runs_by_rows(const Stage& stage) {
+    return !stage.is_plain() && stage.traits().runs_by_rows;
+  }
+
+  // Whether the output of a stage can be a ring, in a pipeline that has all its readers.
+  bool can_be_ring(int index) const {
+    if (!costs_[index]) return false;
+    const ir::ValueId value = stages_[index].output();
+    const int last = last_reader_[value];
+    if (graph_[value].is_bound() || !placement_.is_private(value) || last <= index ||
+        last >= index + kMaxStages)
+      return false;
+    return std::all_of(&stages_[index] + 1, &stages_[last] + 1, [&](const Stage& reader) {
+      return !reader.reads(value) || reader.rows_read(value, 0);
+    });
+  }
+
+  // Grows a pipeline backwards from `end`, and estimates what each length saves over running its
+  // stages one after another.
+  void try_pipelines(int end, std::vector<Choice>& best) const {
+    const StageCosts& last = *costs_[end - 1];
+    double gain = -last.loss;
+    double footprint = last.footprint;
+    // The rows that each stage computes for either half of the result, filled from the back.
+    std::array<std::array<Span, kMaxStages>, 2> halves;
+    halves[0].back() = {0, last.rows / 2};
+    halves[1].back() = {last.rows / 2, last.rows};
+    for (int count = 2; count <= std::min(end, kMaxStages); ++count) {
+      const int first = end - count;
+      if (!can_be_ring_[first] || last_reader_[stages_[first].output()] >= end) return;
+      const StageCosts& costs = *costs_[first];
+      footprint += costs.footprint;
+      if (footprint > static_cast<double>(level2_cache_bytes()) * kCacheShare) return;
+      gain += costs.ring_gain - costs.loss;
+      if (threads_ > 1) {
+        // Each thread but one computes its top edge again.
+        const int at = kMaxStages - count;
+        for (auto& half : halves)
+          half[at] =
+              rows_needed_of_first(stages_.subspan(first, count), std::span(half).last(count));
+        const int twice = std::max(halves[0][at].end - halves[1][at].begin, 0);
+        gain -= (threads_ - 1) * threads_ * costs.row_cycles * twice;
+      }
+      if (best[first].gain + gain > best[end].gain) best[end] = {first, best[first].gain + gain};
+    }
+  }
+
+  const ir::Graph& graph_;
+  std::span<const Stage> stages_;
+  const Placement& placement_;
+  int threads_;
+  std::vector<int> last_reader_;  // By value.
+  // By stage. One that cannot run by rows has no costs.
+  std::vector<std::optional<StageCosts>> costs_;
+  std::vector<bool> can_be_ring_;
+};
+
+}  // namespace
+
+std::vector<Pass> schedule(const ir::Graph& graph, std::span<const Stage> stages,
+                           const Placement& placement, int threads) {
+  return Scheduler(graph, stages, placement, threads).passes();
+}
+
+}  // namespace twite::cpu

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "cpu/weights/packed_weights.h"
+
+namespace twite::cpu {
+
+// All that is learnt or made from a filter's weights. It is done once, and the steps of every shape
+// share it, so that planning a shape reads no weight.
+struct PreparedFilter {
+  // Weights that are kept as bytes are centred on the middle of their type. This is the zero point
+  // that they are then left with, negated, if that is the same for all channels.
+  std::optional<int32_t> zero_point_correction;
+  // Whether the least byte occurs twice, one step apart. See QuadTraits.
+  bool repeats_least_weight = false;
+  bool is_designed = false;  // See cpu/steps/winograd_safety.h.
+
+  ir::Bytes weights;  // From examining them until packing them, so that they are made once.
+  std::optional<PackedWeights> packed;        // Of a Conv or an Lstm.
+  std::shared_ptr<const AlignedBuffer> taps;  // Of a Depthwise.
+  std::shared_ptr<const ChannelConstants> constants;
+
+  // Whether the weights less their zero point all fit in int8.
+  bool has_narrow_weights() const { return zero_point_correction == 0; }
+};
+
+// Fills in what `weights` show, but packs nothing.
+PreparedFilter examine(const ir::Filter& filter, const std::byte* weights, const Kernels& kernels);
+
+// The constants of a step's filter. `input_offset` is as for ChannelConstants.
+std::shared_ptr<const ChannelConstants> channel_constants(const StepSource& source,
+                                                          int32_t input_offset = 0);
+
+}  // namespace twite::cpu

@@ -1,0 +1,84 @@
+#pragma once
+
+// Weights are described, and not held. A model's weights are read once, when a back end packs them,
+// and what was made on the way, such as float32 values from a sparse tensor, is then let go. The
+// description stays, and can give the bytes again if another packed form is ever needed.
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "base/arrays/quantization.h"
+#include "base/arrays/strided_copy.h"
+#include "base/element_type.h"
+#include "base/memory_budget.h"
+#include "base/status.h"
+
+namespace twite::ir {
+
+// Bytes that never change, and that stay where they are while the pointer is held.
+using Bytes = std::shared_ptr<const std::byte>;
+
+// Takes over `values`, which then count against the memory limit.
+template <class T>
+Bytes adopt(std::vector<T> values) {
+  Charge charge(values.size() * sizeof(T));
+  const auto owner =
+      std::make_shared<std::pair<Charge, std::vector<T>>>(std::move(charge), std::move(values));
+  return {owner, reinterpret_cast<const std::byte*>(owner->second.data())};
+}
+
+// A way to get some bytes. Copies share what they have made for as long as anyone holds it. It is
+// for one thread at a time.
+class Recipe {
+ public:
+  Recipe() = default;
+  explicit Recipe(std::function<Result<Bytes>()> make)
+      : state_(std::make_shared<State>(State{std::move(make)})) {}
+
+  Result<Bytes> load() const;
+
+ private:
+  struct State {
+    std::function<Result<Bytes>()> make;
+    std::weak_ptr<const std::byte> made;
+  };
+  std::shared_ptr<State> state_;
+};
+
+// Constant weights in the order [outputs, height, width, inputs], with their bias. A node has the
+// same Filter for every shape, so back ends know it by its address.
+struct Filter {
+  ElementType type = ElementType::kFloat32;  // Or int8, uint8, or float16 if the back end takes it.
+  int outputs = 1;
+  int height = 1;
+  int width = 1;
+  int inputs = 1;
+  Recipe weights;
+
+  // One for each output channel, as is the bias. That is an integer where the input is one.
+  std::vector<Quantization> quantization;
+  std::vector<float> real_bias;
+  std::vector<int32_t> integer_bias;
+
+  int64_t size() const { return int64_t{outputs} * height * width * inputs; }
+  int64_t bytes() const { return size() * element_size(type); }
+};
+using SharedFilter = std::shared_ptr<const Filter>;
+
+// The filter as a primitive holds it. Its lists count against the memory limit.
+SharedFilter share(Filter filter);
+
+// A filter that holds `view` of the weights of `filter`.
+Filter rearranged(const Filter& filter, const View& view);
+
+// Output channels `first` to `first + count` alone.
+Filter some_outputs(const Filter& filter, int first, int count);
+
+// A transposed convolution, with the windows of the convolution that it transposes, gives each
+// output pixel only the taps of one phase: its position modulo the stride. This is the ordinary
+// filter that computes all phases at once, as channels [row phase, column phase, output].
+Filter with_phases_as_channels(const Filter& filter, int row_stride, int column_stride);
+
+}  // namespace twite::ir

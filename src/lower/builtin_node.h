@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "lower/lowerings.h"
+#include "ops/instance.h"
+
+namespace twite::lower {
+
+// The `user_data` of a node of one of our operators. Where no delegate takes the node, it compiles
+// a program of its own, on its first invocation: a delegate that comes later would waste it.
+class BuiltinNode {
+ public:
+  BuiltinNode(const ops::Operator& op, Lowering lowering);
+  ~BuiltinNode();
+
+  // Null if the node's kernel is not ours, or has been wrapped in another.
+  static BuiltinNode* of(const TfLiteNode& node, const TfLiteRegistration& registration);
+
+  const ops::Operator& op() const { return instance_.op(); }
+  ops::Instance& instance() { return instance_; }
+  Lowering lowering() const { return lowering_; }
+
+  Status prepare(const ops::Node& node);
+  Status invoke(const ops::Node& node);
+  Status invoke_plain(const ops::Node& node) { return instance_.invoke(node); }
+
+ private:
+  class Alone;
+
+  ops::Instance instance_;
+  Lowering lowering_;
+  std::unique_ptr<Alone> alone_;
+  bool is_planned_ = false;
+};
+
+}  // namespace twite::lower

@@ -1,0 +1,125 @@
+#include "lower/function.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/checked.h"
+#include "ir/passes/passes.h"
+#include "lower/run_monitor.h"
+
+namespace twite::lower {
+
+Function::Function(Region region, std::unique_ptr<ir::Backend> backend)
+    : region_(std::move(region)),
+      evaluator_(region_),
+      filters_(region_.nodes.size()),
+      backend_(std::move(backend)) {
+  const std::vector<bool> is_read = region_.read_tensors();
+  for (int i = 0; i < region_.inputs.size(); ++i) {
+    if (is_read[region_.inputs[i]]) read_inputs_.push_back(i);
+  }
+  for (int i = 0; i < region_.outputs.size(); ++i) {
+    if (region_.tensors[region_.outputs[i]].phase != Phase::kRun) known_outputs_.push_back(i);
+  }
+}
+
+void Function::write_key(std::span<const Argument> arguments) {
+  key_.clear();
+  for (const int position : read_inputs_) {
+    const Argument& argument = arguments[position];
+    key_.push_back(static_cast<int>(argument.dims.size()));
+    key_.insert(key_.end(), argument.dims.begin(), argument.dims.end());
+    if (region_.tensors[region_.inputs[position]].phase != Phase::kShape || argument.bytes == 0)
+      continue;
+    const size_t end = key_.size();
+    key_.resize(end + divide_up(static_cast<int64_t>(argument.bytes), sizeof(int)));
+    std::memcpy(&key_[end], argument.data, argument.bytes);
+  }
+}
+
+Result<Function::Plan> Function::make_plan(std::span<const Argument> arguments) {
+  TWITE_TRY(evaluator_.fold_weights());
+  for (const int position : read_inputs_)
+    evaluator_.set_input(region_.inputs[position], arguments[position]);
+  GraphBuilder builder(evaluator_, filters_, backend_->abilities());
+  TWITE_TRY(builder.build());
+  ir::simplify(builder.graph());
+
+  Plan plan{.plain_calls = builder.take_plain_calls()};
+  TWITE_ASSIGN(plan.executable, backend_->compile(builder.graph()));
+  for (int i = 0; i < region_.outputs.size(); ++i) {
+    const TensorId id = region_.outputs[i];
+    plan.outputs.push_back({evaluator_.tensor(id).type(), evaluator_.state_of(id)});
+    plan.outputs.back().may_overwrite_input = i < region_.inputs.size() && builder.may_overwrite(i);
+  }
+  plan.bytes = plan.executable->bytes() + static_cast<int64_t>(key_.size() * sizeof(int));
+  for (const RegionNode& node : region_.nodes) {
+    for (const TensorId output : node.outputs)
+      plan.bytes += node.phase == Phase::kShape
+                        ? static_cast<int64_t>(evaluator_.tensor(output).raw().bytes)
+                        : 0;
+  }
+  return plan;
+}
+
+// A random plan goes, and not the oldest: a loop that goes through more shapes than fit would
+// always have just lost the plan that it needs next.
+void Function::make_room_for(const Plan& plan) {
+  std::erase_if(plans_, [](const auto& kept) { return !kept.second.executable->is_current(); });
+  int64_t bytes = plan.bytes;
+  for (const auto& [key, kept] : plans_) bytes += kept.bytes;
+  while (!plans_.empty() && (plans_.size() >= kMaxPlans || bytes > kMaxPlanBytes)) {
+    const auto evicted = std::next(plans_.begin(), static_cast<int>(evictions_() % plans_.size()));
+    bytes -= evicted->second.bytes;
+    plans_.erase(evicted);
+  }
+}
+
+Status Function::select_plan(std::span<const Argument> arguments) {
+  auto found = plans_.find(key_);
+  if (found == plans_.end()) {
+    TWITE_ASSIGN(Plan plan, make_plan(arguments));
+    make_room_for(plan);
+    found = plans_.emplace(key_, std::move(plan)).first;
+  } else {
+    for (const auto& call : found->second.plain_calls) TWITE_TRY(call->activate());
+  }
+  found->second.executable->reserve();
+  current_ = &found->second;
+  return {};
+}
+
+Status Function::prepare(std::span<const Argument> arguments) {
+  current_ = nullptr;
+  write_key(arguments);
+  try {
+    return select_plan(arguments);
+  } catch (const std::bad_alloc&) {
+    // What is kept only to save time must not be what passes a limit.
+    if (plans_.size() <= plans_.count(key_)) throw;
+    plans_.clear();
+  }
+  return select_plan(arguments);
+}
+
+Result<ir::Bytes> Function::contents_of(int position) {
+  const ir::Bytes& contents = output(position).state.contents;
+  if (contents) return contents;
+  return evaluator_.load(region_.outputs[position]);
+}
+
+Status Function::run(std::span<const ir::Binding> bindings, TfLiteContext* subgraph,
+                     bool is_watched) {
+  RunMonitor monitor(subgraph, region_, is_watched);
+  TWITE_TRY(current_->executable->run(bindings, monitor));
+  for (const int position : known_outputs_) {
+    std::byte* to = bindings[region_.inputs.size() + position].data;
+    if (to == nullptr || output(position).state.bytes == 0) continue;
+    TWITE_TRY(evaluator_.keep(region_.outputs[position]));
+    TWITE_ASSIGN(const ir::Bytes contents, contents_of(position));
+    std::memcpy(to, contents.get(), output(position).state.bytes);
+  }
+  return {};
+}
+
+}  // namespace twite::lower

@@ -1,0 +1,55 @@
+#pragma once
+
+// From a region to a graph of primitives, for the shapes that its inputs have now.
+
+#include <memory>
+#include <vector>
+
+#include "ir/backend.h"
+#include "lower/plain_call.h"
+
+namespace twite::lower {
+
+// For each node of a region, the filters that its lowering has made. They serve every shape.
+using FilterMemory = std::vector<std::vector<ir::SharedFilter>>;
+
+// The graph's bindings are the region's inputs, followed by its outputs. Its sources are positions
+// among the region's nodes. An output that is known before the run is no part of it.
+class GraphBuilder {
+ public:
+  GraphBuilder(Evaluator& evaluator, FilterMemory& filters, ir::Backend::Abilities abilities);
+
+  // Runs each node's shape rule, and lowers it.
+  Status build();
+
+  ir::Graph& graph() { return graph_; }
+  std::vector<std::shared_ptr<PlainCall>> take_plain_calls() { return std::move(plain_calls_); }
+  // Whether the graph lets an output share the memory of the input at the same position.
+  bool may_overwrite(int position) const;
+
+  // For lowerings.
+  Evaluator& evaluator() { return evaluator_; }
+  std::vector<ir::SharedFilter>& filters_of(int position) { return filters_[position]; }
+  const ir::Backend::Abilities& abilities() const { return abilities_; }
+  // A tensor gets its value when it is first asked for, which weights never are.
+  ir::ValueId value_of(TensorId id);
+
+ private:
+  ir::Value describe(TensorId id) const;
+  Status add_node(int position);
+  Status add_plain_call(int position, const char* reason);
+  void add_output(int position);
+
+  Evaluator& evaluator_;
+  const Region& region_;
+  FilterMemory& filters_;
+  ir::Backend::Abilities abilities_;
+  ir::Graph graph_;
+  std::vector<int> bindings_;         // By tensor.
+  std::vector<ir::ValueId> values_;   // By tensor.
+  std::vector<ir::ValueId> results_;  // By output.
+  std::vector<std::shared_ptr<PlainCall>> plain_calls_;
+  Status failure_;  // Of computing a constant.
+};
+
+}  // namespace twite::lower

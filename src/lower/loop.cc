@@ -1,0 +1,223 @@
+#include "lower/loop.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "lower/builtin_node.h"
+#include "lower/loop_regions.h"
+#include "lower/subgraph_facts.h"
+#include "ops/control/callee.h"
+#include "ops/control/value.h"
+#include "runtime/graph.h"
+
+namespace twite::lower {
+namespace {
+
+// A buffer that has to grow doubles, so that a state which gains a row at each step moves seldom.
+void make_room(AlignedBuffer& buffer, size_t bytes, size_t kept_bytes = 0) {
+  if (buffer.size() >= bytes + ir::kSpareBytes) return;
+  AlignedBuffer larger(std::max(bytes + ir::kSpareBytes, 2 * buffer.size()));
+  if (kept_bytes > 0) std::memcpy(larger.data(), buffer.data(), kept_bytes);
+  buffer = std::move(larger);
+}
+
+Status check_verdict(const Function::Output& verdict) {
+  TWITE_REQUIRE(verdict.type == kTfLiteBool && verdict.state.bytes == 1,
+                "the condition must be one bool");
+  return {};
+}
+
+std::vector<int> ranks_of(const ops::Node& node) {
+  std::vector<int> ranks(node.input_count());
+  for (int i = 0; i < node.input_count(); ++i) ranks[i] = node.input(i).rank();
+  return ranks;
+}
+
+}  // namespace
+
+Status Loop::build() {
+  TfLiteContext* subgraph = source_.origin.subgraph;
+  step_.reset();
+  int inlined = 0;
+  TWITE_ASSIGN(LoopRegions regions, regions_of_loop(source_, owner_, inlined));
+  state_.clear();
+  for (const int position : regions.carried) state_.push_back({position});
+  inputs_.clear();
+  for (const TensorId input : regions.first_test.inputs)
+    inputs_.push_back(regions.first_test.tensors[input].origin.index);
+  buffers_ = std::vector<AlignedBuffer>(regions.step.inputs.size());
+  arguments_.resize(regions.step.inputs.size());
+  bindings_.resize(regions.step.inputs.size() + regions.step.outputs.size());
+  premises_ = Premises(subgraph, ints_of(source_.raw.inputs));
+  ranks_ = ranks_of(node());
+  const auto compile = [&](Region& region) {
+    return std::make_unique<Function>(std::move(region), target_.make_backend(subgraph));
+  };
+  first_test_ = compile(regions.first_test);
+  prologue_ = compile(regions.prologue);
+  step_ = compile(regions.step);
+  return {};
+}
+
+void Loop::read_arguments() {
+  for (size_t i = 0; i < inputs_.size(); ++i)
+    arguments_[i] = argument_of(source_.origin.subgraph->tensors[inputs_[i]]);
+}
+
+Status Loop::plan_step() {
+  TWITE_TRY(step_->prepare(arguments_));
+  for (int i = 0; i < state_.size(); ++i) {
+    const TfLiteType type = node().input(state_[i].position).type();
+    TWITE_REQUIRE(step_->output(i).type == type, "the body turns a state of type {} into {}", type,
+                  step_->output(i).type);
+  }
+  return check_verdict(step_->output(static_cast<int>(state_.size())));
+}
+
+// For the first step.
+Status Loop::plan() {
+  if (step_ == nullptr || !premises_.hold() || ranks_ != ranks_of(node())) TWITE_TRY(build());
+  read_arguments();
+  TWITE_TRY(first_test_->prepare(arguments_));
+  TWITE_TRY(check_verdict(first_test_->output(0)));
+  TWITE_TRY(prologue_->prepare(arguments_));
+  for (size_t i = inputs_.size(); i < arguments_.size(); ++i) {
+    const Function::Output& hoisted = prologue_->output(static_cast<int>(i - inputs_.size()));
+    const Region& step = step_->region();
+    TWITE_REQUIRE(hoisted.type == step.tensors[step.inputs[i]].type,
+                  "a tensor has another type than the file says");
+    arguments_[i] = {hoisted.state.dims, hoisted.state.bytes};
+    make_room(buffers_[i], hoisted.state.bytes);
+  }
+  TWITE_TRY(plan_step());
+  keeps_shapes_ = true;
+  for (int i = 0; i < state_.size(); ++i) {
+    const Function::Output& result = step_->output(i);
+    keeps_shapes_ &= same_ints(result.state.dims, arguments_[i].dims);
+    make_room(state_[i].buffers[0], result.state.bytes);
+    if (!result.may_overwrite_input) make_room(state_[i].buffers[1], result.state.bytes);
+    state_[i].dims.reserve(result.state.dims.size());
+  }
+  return {};
+}
+
+// One shape that changes may change any other in a later step.
+Status Loop::declare_outputs() {
+  std::vector<bool> is_dynamic(node().output_count());
+  for (const Carried& value : state_) is_dynamic[value.position] = !keeps_shapes_;
+  is_output_read_.clear();
+  for (int i = 0; i < node().output_count(); ++i) {
+    TWITE_TRY(ops::declare_output(node(), i, is_dynamic[i] ? ops::Tensor() : node().input(i)));
+    is_output_read_.push_back(
+        is_read_in_subgraph({source_.origin.subgraph, source_.raw.outputs->data[i]}));
+  }
+  return {};
+}
+
+Status Loop::prepare() {
+  calls_subgraphs_ = !plan().ok();
+  return calls_subgraphs_ ? source_.builtin->instance().prepare(node()) : declare_outputs();
+}
+
+// An invariant that lacks spare bytes is copied here, or each step would do so.
+void Loop::bind_inputs() {
+  for (size_t i = 0; i < arguments_.size(); ++i) {
+    ir::Binding& binding = bindings_[i];
+    if (i >= inputs_.size()) {
+      binding = {buffers_[i].data(), true};
+      continue;
+    }
+    const TfLiteTensor& tensor = source_.origin.subgraph->tensors[inputs_[i]];
+    binding = binding_of(tensor);
+    if (i < state_.size() || binding.has_spare_bytes || !binding.data ||
+        type_bits(tensor.type) == 0)
+      continue;
+    make_room(buffers_[i], tensor.bytes);
+    std::memcpy(buffers_[i].data(), binding.data, tensor.bytes);
+    binding = {buffers_[i].data(), true};
+  }
+  for (Carried& value : state_) value.current = kNone;
+}
+
+void Loop::bind_result(int index) {
+  Carried& value = state_[index];
+  const Function::Output& result = step_->output(index);
+  if (result.may_overwrite_input && value.current != kNone) {
+    make_room(value.buffers[value.current], result.state.bytes, arguments_[index].bytes);
+    bindings_[index].data = value.buffers[value.current].data();
+  } else {
+    value.current = value.current == 0 ? 1 : 0;
+    make_room(value.buffers[value.current], result.state.bytes);
+  }
+  bindings_[arguments_.size() + index] = {value.buffers[value.current].data(), true};
+}
+
+// Returns whether the value has changed its shape.
+bool Loop::take_result(int index) {
+  bindings_[index] = bindings_[arguments_.size() + index];
+  const TensorState& result = step_->output(index).state;
+  if (keeps_shapes_ || same_ints(result.dims, arguments_[index].dims)) return false;
+  state_[index].dims = result.dims;
+  arguments_[index] = {state_[index].dims, result.bytes};
+  return true;
+}
+
+Status Loop::run_steps() {
+  TfLiteContext* subgraph = source_.origin.subgraph;
+  TWITE_TRY(prologue_->run(std::span(bindings_).first(arguments_.size()), subgraph, true));
+  bindings_.back() = {goes_on_.data(), true};
+  // The last invocation has left the step with the plan for its last shapes.
+  bool needs_plan = !keeps_shapes_;
+  for (int64_t steps = 0; goes_on_[0] != std::byte{0}; ++steps) {
+    // A step without nodes would never notice.
+    TWITE_REQUIRE(!is_cancelled(subgraph), "cancelled after {} iterations", steps);
+    if (std::exchange(needs_plan, false)) TWITE_TRY(plan_step());
+    for (int i = 0; i < state_.size(); ++i) bind_result(i);
+    TWITE_TRY(step_->run(bindings_, subgraph, true));
+    for (int i = 0; i < state_.size(); ++i) needs_plan |= take_result(i);
+  }
+  return {};
+}
+
+// An output that nobody reads is left unwritten: weights that pass through a loop are among them.
+Status Loop::write_outputs() {
+  auto value = state_.begin();
+  for (int position = 0; position < node().output_count(); ++position) {
+    const bool is_carried = value != state_.end() && value->position == position;
+    const auto index = is_carried ? value++ - state_.begin() : 0;
+    if (!is_carried) {
+      if (is_output_read_[position])
+        TWITE_TRY(ops::copy_to_output(node().input(position), node(), position));
+      continue;
+    }
+    const ops::Tensor output = node().output(position);
+    if (output.raw().allocation_type == kTfLiteDynamic) {
+      TWITE_TRY(reshape({source_.origin.subgraph, source_.raw.outputs->data[position]},
+                        output.type(), arguments_[index].dims));
+    }
+    TWITE_REQUIRE(same_ints(ints_of(output.raw().dims), arguments_[index].dims),
+                  "output {} has the fixed shape {}, which the loop changes", position,
+                  output.shape());
+    if (is_output_read_[position] && output.raw().bytes > 0)
+      std::memcpy(output.bytes(), bindings_[index].data, output.raw().bytes);
+  }
+  return {};
+}
+
+Status Loop::invoke() {
+  const tflite::ScopedProfile event(
+      Graph::of(source_.origin.subgraph).active_profiler(), source_.name,
+      tflite::Profiler::EventType::OPERATOR_INVOKE_EVENT, source_.origin.index);
+  if (calls_subgraphs_) return source_.builtin->instance().invoke(node());
+  read_arguments();
+  bind_inputs();
+  // The first test's output takes the place of the binding after the inputs for a moment.
+  const ir::Binding displaced = std::exchange(bindings_[inputs_.size()], {goes_on_.data(), true});
+  TWITE_TRY(first_test_->run(std::span(bindings_).first(inputs_.size() + 1),
+                             source_.origin.subgraph, true));
+  bindings_[inputs_.size()] = displaced;
+  if (goes_on_[0] != std::byte{0}) TWITE_TRY(run_steps());
+  return write_outputs();
+}
+
+}  // namespace twite::lower

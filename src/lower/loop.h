@@ -1,0 +1,69 @@
+#pragma once
+
+// A WHILE whose condition and body are compiled, as loop_regions.h describes.
+//
+// Each value of the state has two buffers. A step reads one and writes the other, and then the two
+// change places, so nothing is copied. Where the step only replaces a part of a value, or appends
+// to it, both are the same buffer, and only that part is written. A state that grows gives each
+// step new shapes, and so a plan of its own, which later invocations find again.
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "base/aligned_buffer.h"
+#include "lower/partition.h"
+
+namespace twite::lower {
+
+class Loop final : public Replacement {
+ public:
+  // The target outlives the loop.
+  Loop(const SourceNode& node, Target& target, const TfLiteDelegate* owner)
+      : source_(node), target_(target), owner_(owner) {}
+
+  Status prepare() override;
+  Status invoke() override;
+
+ private:
+  struct Carried {
+    int position;  // Among the node's inputs and outputs.
+    std::array<AlignedBuffer, 2> buffers;
+    int current = kNone;  // Before the first step, the value is the node's input.
+    std::vector<int> dims;
+  };
+
+  ops::Node node() const { return {source_.origin.subgraph, &source_.raw}; }
+  Status build();
+  void read_arguments();
+  Status plan();
+  Status plan_step();
+  Status declare_outputs();
+  void bind_inputs();
+  void bind_result(int index);
+  bool take_result(int index);
+  Status run_steps();
+  Status write_outputs();
+
+  SourceNode source_;
+  Target& target_;
+  const TfLiteDelegate* owner_;
+  Premises premises_;
+  std::vector<int> ranks_;  // Of the node's inputs, which the regions were made for.
+  std::unique_ptr<Function> first_test_;
+  std::unique_ptr<Function> prologue_;
+  std::unique_ptr<Function> step_;
+  // If planning fails, the plain kernel either does better or names the cause.
+  bool calls_subgraphs_ = false;
+  bool keeps_shapes_ = false;
+
+  std::vector<Carried> state_;
+  std::vector<int> inputs_;             // The tensors behind the state and the invariants.
+  std::vector<AlignedBuffer> buffers_;  // By input of the step: a padded copy, or a hoisted value.
+  std::vector<bool> is_output_read_;
+  std::vector<Argument> arguments_;    // Of the step. The other two functions take the first ones.
+  std::vector<ir::Binding> bindings_;  // Likewise, followed by the step's outputs.
+  std::array<std::byte, 1 + ir::kSpareBytes> goes_on_{};
+};
+
+}  // namespace twite::lower

@@ -1,0 +1,102 @@
+#include "lower/loop_regions.h"
+
+#include "lower/builtin_node.h"
+#include "lower/rewrites/rewrites.h"
+#include "runtime/graph.h"
+
+namespace twite::lower {
+namespace {
+
+Result<std::vector<int>> find_carried(const ops::Node& node, int body_index) {
+  const Environment& environment = Graph::of(node.context()).environment;
+  TWITE_TRY(environment.check_graph_index(body_index));
+  const Graph& body = environment.graph(body_index);
+  const size_t count = node.input_count();
+  TWITE_REQUIRE(
+      node.output_count() == count && body.inputs.size() == count && body.outputs.size() == count,
+      "its body does not suit it");
+  std::vector<int> carried;
+  for (int i = 0; i < count; ++i) {
+    TWITE_REQUIRE(node.output(i).type() == node.input(i).type() && !node.output(i).is_variable(),
+                  "output {} is a variable, or has another type than its input", i);
+    if (body.inputs[i] == body.outputs[i] && body.inputs[i] != kTfLiteOptionalTensor) continue;
+    TWITE_REQUIRE(type_bits(node.input(i).type()) > 0, "its state has the type {}",
+                  node.input(i).type());
+    carried.push_back(i);
+  }
+  return carried;
+}
+
+// Gives the region its inputs, and returns what stands for each input of the node.
+Result<std::vector<TensorId>> add_arguments(const SourceNode& loop, const std::vector<int>& carried,
+                                            Region& region, Importer& importer) {
+  const Ints inputs = ints_of(loop.raw.inputs);
+  std::vector<TensorId> arguments(inputs.size(), kNone);
+  for (const int position : carried) {
+    const Origin origin{loop.origin.subgraph, inputs[position]};
+    region.inputs.push_back(arguments[position] =
+                                region.add_tensor({origin, origin.tensor().type}));
+  }
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (arguments[i] != kNone) continue;
+    TWITE_ASSIGN(arguments[i], importer.read(inputs[i]));
+    // Integers may be shapes. Anything else is not worth comparing each time that a plan is sought.
+    RegionTensor& invariant = region.tensors[arguments[i]];
+    if (invariant.phase == Phase::kShape && !kIndexTypes.contains(invariant.type))
+      invariant.phase = Phase::kRun;
+  }
+  return arguments;
+}
+
+Status add_test(Region& region, Importer& importer, int condition,
+                std::span<const TensorId> state) {
+  TWITE_ASSIGN(const std::vector<TensorId> results, importer.add_callee(condition, state));
+  TWITE_REQUIRE(results.size() == 1 && region.tensors[results[0]].type == kTfLiteBool,
+                "its condition gives no bool");
+  region.outputs.push_back(results[0]);
+  return {};
+}
+
+Status add_step(const SourceNode& loop, const TfLiteDelegate* owner, int& inlined,
+                LoopRegions& regions) {
+  const auto& params = ops::Node(loop.origin.subgraph, &loop.raw).params<TfLiteWhileParams>();
+  Region& step = regions.step;
+  Importer importer(step, loop.origin.subgraph, owner, inlined);
+  TWITE_ASSIGN(const std::vector<TensorId> arguments,
+               add_arguments(loop, regions.carried, step, importer));
+  TWITE_ASSIGN(const std::vector<TensorId> results,
+               importer.add_callee(params.body_subgraph_index, arguments));
+  for (const int position : regions.carried) {
+    TWITE_TRY(
+        importer.check_alike(results[position], step.tensors[arguments[position]].origin.tensor()));
+    step.outputs.push_back(results[position]);
+  }
+  return add_test(step, importer, params.cond_subgraph_index, results);
+}
+
+}  // namespace
+
+Result<LoopRegions> regions_of_loop(const SourceNode& loop, const TfLiteDelegate* owner,
+                                    int& inlined) {
+  const ops::Node node(loop.origin.subgraph, &loop.raw);
+  TWITE_TRY(loop.builtin->instance().check_arity(node));
+  const auto& params = node.params<TfLiteWhileParams>();
+  LoopRegions regions;
+  TWITE_ASSIGN(regions.carried, find_carried(node, params.body_subgraph_index));
+
+  Importer importer(regions.first_test, loop.origin.subgraph, owner, inlined);
+  TWITE_ASSIGN(const std::vector<TensorId> arguments,
+               add_arguments(loop, regions.carried, regions.first_test, importer));
+  TWITE_TRY(add_test(regions.first_test, importer, params.cond_subgraph_index, arguments));
+  rewrite(regions.first_test);
+  TWITE_TRY(regions.first_test.check_static());
+
+  TWITE_TRY(add_step(loop, owner, inlined, regions));
+  recognize_row_replacements(regions.step);
+  rewrite(regions.step);
+  TWITE_TRY(regions.step.check_static());
+  regions.prologue = hoist_invariants(regions.step, static_cast<int>(regions.carried.size()));
+  return regions;
+}
+
+}  // namespace twite::lower

@@ -1,0 +1,124 @@
+// Functions of one or two values, and conversions.
+
+#include "lower/lowering.h"
+#include "ops/elementwise/unary.h"
+
+namespace twite::lower {
+namespace {
+
+using enum ir::UnaryFunction;
+using enum ir::BinaryFunction;
+
+bool has_table(const NodeLowering& lowering) { return lowering.kernel<ops::Unary>().has_table(); }
+
+Status emit_table(NodeLowering& lowering) {
+  lowering.emit(ir::Lookup{lowering.kernel<ops::Unary>().table()}, {lowering.input()},
+                lowering.output());
+  return {};
+}
+
+Status expect_floats(const NodeLowering& lowering) {
+  TWITE_TRY(lowering.node().input(0).expect_type(kFloat32, "the input"));
+  return lowering.node().output().expect_type(kFloat32, "the output");
+}
+
+Status emit_unary(NodeLowering& lowering, ir::Unary::Kind kind, const Finish& finish = {}) {
+  lowering.emit(ir::Unary{kind}, {lowering.input()}, lowering.output(), finish);
+  return {};
+}
+
+TfLiteFusedActivation activation_of(const ops::Node& node, ir::Binary::Kind kind) {
+  if (kind == kAdd) return node.params<TfLiteAddParams>().activation;
+  if (kind == kSubtract) return node.params<TfLiteSubParams>().activation;
+  if (kind == kMultiply) return node.params<TfLiteMulParams>().activation;
+  return kind == kDivide ? node.params<TfLiteDivParams>().activation : kTfLiteActNone;
+}
+
+Status lower_unary(NodeLowering& lowering, ir::Unary::Kind kind, Clamp clamp = {}) {
+  if (has_table(lowering)) return emit_table(lowering);
+  TWITE_TRY(expect_floats(lowering));
+  return emit_unary(lowering, kind, {clamp});
+}
+
+bool converts_halves(const NodeLowering& lowering) {
+  const TypeSet both = {lowering.node().input(0).type(), lowering.node().output().type()};
+  return both.contains(kTfLiteFloat16) && both.contains(kTfLiteFloat32);
+}
+
+}  // namespace
+
+Status unary(NodeLowering& lowering) {
+  if (has_table(lowering)) return emit_table(lowering);
+  TWITE_REQUIRE(lowering.op().unary, "the operator has no tuned kernel");
+  return lower_unary(lowering, *lowering.op().unary);
+}
+
+Status relu(NodeLowering& lowering) { return lower_unary(lowering, kIdentity, {.min = 0}); }
+Status relu6(NodeLowering& lowering) { return lower_unary(lowering, kIdentity, {0, 6}); }
+Status relu_n1_to_1(NodeLowering& lowering) { return lower_unary(lowering, kIdentity, {-1, 1}); }
+Status relu_0_to_1(NodeLowering& lowering) { return lower_unary(lowering, kIdentity, {0, 1}); }
+
+Status gelu(NodeLowering& lowering) {
+  return lower_unary(lowering,
+                     lowering.node().params<TfLiteGeluParams>().approximate ? kGeluTanh : kGelu);
+}
+
+Status leaky_relu(NodeLowering& lowering) {
+  if (has_table(lowering)) return emit_table(lowering);
+  TWITE_TRY(expect_floats(lowering));
+  const ValueId slope = lowering.constant(lowering.node().params<TfLiteLeakyReluParams>().alpha);
+  lowering.emit(ir::Binary{kPrelu}, {lowering.input(), slope}, lowering.output());
+  return {};
+}
+
+Status quantize(NodeLowering& lowering) {
+  if (has_table(lowering)) return emit_table(lowering);
+  TWITE_TRY(lowering.node().input(0).expect_type(kFloat32, "the input"));
+  TWITE_TRY(lowering.node().output().expect_type(kQuantized8, "the output"));
+  TWITE_ASSIGN(const Finish finish, lowering.finish());
+  return emit_unary(lowering, kIdentity, finish);
+}
+
+Status dequantize(NodeLowering& lowering) {
+  if (converts_halves(lowering)) return emit_unary(lowering, kIdentity);
+  TWITE_TRY(lowering.node().input(0).expect_type(kQuantized8, "the input"));
+  TWITE_TRY(NodeLowering::expect_arithmetic(lowering.node().input(0)));
+  TWITE_TRY(lowering.node().output().expect_type(kFloat32, "the output"));
+  return emit_unary(lowering, kIdentity);
+}
+
+// A cast of bytes with a scale other than 1 is not lowered, so these count as they are stored.
+Status cast(NodeLowering& lowering) {
+  if (converts_halves(lowering)) return emit_unary(lowering, kIdentity);
+  const Value& input = lowering[lowering.input()];
+  if (expect_floats(lowering).ok()) {
+    lowering.emit(ir::Copy{View::dense(input.shape)}, {lowering.input()}, lowering.output());
+    return {};
+  }
+  TWITE_REQUIRE(input.is_bytes() && lowering.node().output().type() == kTfLiteFloat32,
+                "only conversions of 8 or 16 bits to and from float32 are tuned");
+  const ValueId integers = lowering.temporary({.type = input.type, .shape = input.shape});
+  lowering.emit(ir::Copy{View::dense(input.shape)}, {lowering.input()}, integers);
+  lowering.emit(ir::Unary{kIdentity}, {integers}, lowering.output());
+  return {};
+}
+
+Status binary(NodeLowering& lowering) {
+  TWITE_REQUIRE(lowering.op().binary, "the operator has no tuned kernel");
+  const ir::BinaryFunction kind = *lowering.op().binary;
+  const ops::Node& node = lowering.node();
+  TWITE_ASSIGN(const Finish finish, lowering.finish(activation_of(node, kind)));
+  const Shape shape = node.output().shape();
+  std::vector<ValueId> operands;
+  for (int i = 0; i < 2; ++i) {
+    TWITE_TRY(node.input(i).expect_type({node.output().type()}, "an input"));
+    TWITE_TRY(NodeLowering::expect_arithmetic(node.input(i)));
+    const bool repeats_simply = ir::repetition_of(node.input(i).shape(), shape).has_value();
+    operands.push_back(repeats_simply ? lowering.input(i)
+                                      : lowering.broadcast(lowering.input(i), shape));
+  }
+  lowering.emit(ir::Binary{kind}, operands, lowering.output(), finish);
+  return {};
+}
+
+}  // namespace twite::lower

@@ -1,0 +1,121 @@
+#include "lower/operators/filters.h"
+
+#include <algorithm>
+
+#include "lower/named_operators.h"
+#include "model/file_mappings.h"
+#include "ops/conversion/dequantize.h"
+#include "ops/linear/product_scales.h"
+#include "ops/linear/weights.h"
+
+namespace twite::lower {
+namespace {
+
+// The weights, as `convert` makes them from their tensor. The file's pages are not needed again
+// once the result has been packed.
+template <class Convert>
+ir::Recipe recipe_for(const WeightSource& weights, Convert convert) {
+  return ir::Recipe([weights, convert]() -> Result<ir::Bytes> {
+    TWITE_ASSIGN(const Evaluator::Loan loan, weights.evaluator->lend(weights.id));
+    TWITE_ASSIGN(ir::Bytes bytes, convert(weights.tensor()));
+    const std::byte* data = bytes.get();
+    const std::span<const std::byte> stored(weights.tensor().bytes(), weights.tensor().raw().bytes);
+    return ir::Bytes(data, [bytes = std::move(bytes), stored](const std::byte*) mutable {
+      give_back_file_pages(stored.data(), stored.size());
+      bytes.reset();
+    });
+  });
+}
+
+void describe_stored(const WeightSource& weights, ir::Filter& filter) {
+  const TfLiteType type = weights.tensor().type();
+  filter.type = element_type_of(ops::unpacked_type(type));
+  if (weights.evaluator->is_deferred(weights.id) && ops::unpacked_type(type) == type) {
+    filter.weights = ir::Recipe([weights] { return weights.evaluator->load(weights.id); });
+    return;
+  }
+  filter.weights = recipe_for(weights, [](ops::Tensor tensor) -> Result<ir::Bytes> {
+    const auto storage = std::make_shared<ops::Scratch>();
+    return ir::Bytes(storage, ops::dense_weights(tensor, *storage));
+  });
+}
+
+// The float16 tensor that `weights` are merely the widening of, or else they themselves.
+WeightSource narrowest(const WeightSource& weights) {
+  const RegionNode* producer = weights.evaluator->producer(weights.id);
+  if (producer == nullptr || producer->phase != Phase::kModel ||
+      weights.tensor().type() != kTfLiteFloat32 ||
+      !(producer->is(ops::kDequantize) || producer->is(ops::kCast)))
+    return weights;
+  const WeightSource narrow{weights.evaluator, weights.node, producer->inputs[0]};
+  return narrow.tensor().type() == kTfLiteFloat16 && !narrow.tensor().raw().sparsity ? narrow
+                                                                                     : weights;
+}
+
+Status describe_weights(const NodeLowering& lowering, const FilterSource& source,
+                        ir::Filter& filter) {
+  const bool keeps_float16 = source.allows_float16 && lowering.abilities().takes_float16_filters;
+  WeightSource place = lowering.weight_source(source.weights);
+  if (keeps_float16) place = narrowest(place);
+  const ops::Tensor weights = place.tensor();
+  if (weights.type() == kTfLiteFloat32 || (weights.type() == kTfLiteFloat16 && keeps_float16)) {
+    describe_stored(place, filter);
+    return {};
+  }
+  const bool is_hybrid = lowering.node().input(source.input).type() == kTfLiteFloat32;
+  TWITE_REQUIRE(!is_hybrid || weights.type() != kTfLiteUInt8, "hybrid weights are uint8");
+  const bool suits_hybrid = ops::affine_of(weights) && source.level_offset == 0 &&
+                            (kQuantized8 | ops::kPackedTypes).contains(weights.type()) &&
+                            ops::is_scaled_by_channel(weights, source.channel_axis);
+  if (is_hybrid && !(source.allows_hybrid && suits_hybrid)) {
+    TWITE_REQUIRE(weights.raw().sparsity == nullptr, "hybrid weights are sparse");
+    TWITE_TRY(ops::Dequantizer::of(lowering.node(), weights, "the filter").status());
+    filter.weights = recipe_for(
+        place, [place, offset = source.level_offset](ops::Tensor tensor) -> Result<ir::Bytes> {
+          TWITE_ASSIGN(std::vector<float> values, ops::dequantize(place.evaluator->node(place.node),
+                                                                  tensor, "the filter", offset));
+          return ir::adopt(std::move(values));
+        });
+    return {};
+  }
+  describe_stored(place, filter);
+  TWITE_REQUIRE(is_8_bit_integer(filter.type), "the weights are {}", weights.type());
+  TWITE_ASSIGN(filter.quantization,
+               ops::channel_quantization_of(weights, source.channel_axis, "the filter"));
+  return {};
+}
+
+template <class T>
+Status read_bias(ops::Tensor bias, TfLiteType type, int channels, std::vector<T>& values) {
+  values.resize(channels);
+  if (!bias) return {};
+  TWITE_REQUIRE(bias.type() == type && bias.size() == channels, "the bias is {}{}", bias.type(),
+                bias.shape());
+  std::copy_n(bias.data<T>(), channels, values.begin());
+  return {};
+}
+
+}  // namespace
+
+Result<ir::Filter> read_filter(const NodeLowering& lowering, const FilterSource& source) {
+  TWITE_REQUIRE(lowering.is_known(source.weights), "the weights are not constant");
+  TWITE_REQUIRE(lowering.is_known(source.bias), "the bias is not constant");
+  ir::Filter filter;
+  TWITE_TRY(describe_weights(lowering, source, filter));
+  const ops::Node& node = lowering.node();
+  const int channels = node.input(source.weights).dim(source.channel_axis);
+  const WeightSource bias = lowering.weight_source(source.bias);
+  TWITE_ASSIGN(const Evaluator::Loan loan, bias.evaluator->lend(bias.id));
+  TWITE_TRY(node.input(source.input).type() == kTfLiteFloat32
+                ? read_bias(bias.tensor(), kTfLiteFloat32, channels, filter.real_bias)
+                : read_bias(bias.tensor(), kTfLiteInt32, channels, filter.integer_bias));
+  if (bias.tensor() && !filter.integer_bias.empty()) {
+    std::vector<int64_t> levels(channels);
+    ops::read_integer_bias(node.input(source.input), node.input(source.weights), bias.tensor(),
+                           levels);
+    std::copy(levels.begin(), levels.end(), filter.integer_bias.begin());
+  }
+  return filter;
+}
+
+}  // namespace twite::lower

@@ -1,0 +1,103 @@
+// The float LSTM in its common form: four gates and tanh, without peepholes, projection or layer
+// norm.
+
+#include <algorithm>
+
+#include "lower/lowering.h"
+
+namespace twite::lower {
+namespace {
+
+// Positions among the node's inputs. The first three each begin a run of four gates.
+constexpr int kInputWeights = 1;
+constexpr int kRecurrentWeights = 5;
+constexpr int kBiases = 12;
+constexpr int kOutputState = 18;
+constexpr int kCellState = 19;
+constexpr std::array kExtras = {9, 10, 11, 16, 17, 20, 21, 22, 23};
+// The file has the cell gate third, and Lstm last.
+constexpr std::array kGateOrder = {0, 1, 3, 2};
+
+using Gates = std::array<WeightSource, kGateOrder.size()>;
+
+Result<Gates> gates_from(const NodeLowering& lowering, int first, int rank) {
+  Gates gates{};
+  for (size_t i = 0; i < gates.size(); ++i) {
+    const int position = first + kGateOrder[i];
+    const ops::Tensor tensor = lowering.node().input(position);
+    TWITE_REQUIRE(tensor && lowering.is_known(position) && tensor.type() == kTfLiteFloat32 &&
+                      tensor.rank() == rank && !tensor.raw().sparsity,
+                  "input {} is no dense float32 constant", position);
+    gates[i] = lowering.weight_source(position);
+  }
+  return gates;
+}
+
+// The gates' tensors, one after another.
+Result<std::vector<float>> stacked(const Gates& gates) {
+  std::vector<float> values;
+  for (const WeightSource& gate : gates) {
+    TWITE_ASSIGN(const ir::Bytes contents, gate.evaluator->load(gate.id));
+    const auto* floats = reinterpret_cast<const float*>(contents.get());
+    values.insert(values.end(), floats, floats + gate.tensor().size());
+  }
+  return values;
+}
+
+Result<ir::Filter> stacked_filter(const NodeLowering& lowering, int first) {
+  TWITE_ASSIGN(const Gates gates, gates_from(lowering, first, 2));
+  const ops::Tensor one = gates[0].tensor();
+  return ir::Filter{.outputs = 4 * one.dim(0),
+                    .inputs = one.dim(1),
+                    .weights = ir::Recipe([gates]() -> Result<ir::Bytes> {
+                      TWITE_ASSIGN(std::vector<float> weights, stacked(gates));
+                      return ir::adopt(std::move(weights));
+                    })};
+}
+
+// That of the input, with the bias, and the recurrent one.
+Result<std::vector<ir::Filter>> lstm_filters(const NodeLowering& lowering) {
+  std::vector<ir::Filter> filters(2);
+  TWITE_ASSIGN(filters[0], stacked_filter(lowering, kInputWeights));
+  TWITE_ASSIGN(filters[1], stacked_filter(lowering, kRecurrentWeights));
+  TWITE_ASSIGN(const Gates biases, gates_from(lowering, kBiases, 1));
+  TWITE_ASSIGN(filters[0].real_bias, stacked(biases));
+  return filters;
+}
+
+template <class Params>
+Status lower_lstm(NodeLowering& lowering, const Params& params, bool time_major) {
+  const ops::Node& node = lowering.node();
+  TWITE_TRY(node.input(0).expect_type(kFloat32, "the input"));
+  TWITE_REQUIRE(params.activation == kTfLiteActTanh, "its activation is not tanh");
+  TWITE_REQUIRE(std::none_of(kExtras.begin(), kExtras.end(),
+                             [&](int position) { return static_cast<bool>(node.input(position)); }),
+                "it has peepholes, a projection or layer norm");
+  TWITE_ASSIGN(const auto filters, lowering.filters(2, [&] { return lstm_filters(lowering); }));
+
+  Shape shape = node.input(0).shape();
+  shape.back() = filters[0]->outputs;
+  const ValueId gates = lowering.temporary(lowering.output(), shape);
+  lowering.emit(ir::Conv{filters[0]}, {lowering.input()}, gates);
+  const Clamp cell_limits =
+      params.cell_clip > 0 ? Clamp{-params.cell_clip, params.cell_clip} : Clamp{};
+  lowering.emit(ir::Lstm{filters[1], time_major && shape.rank() == 3, cell_limits},
+                {gates, lowering.state(kOutputState), lowering.state(kCellState)},
+                lowering.output());
+  return {};
+}
+
+}  // namespace
+
+Status lstm(NodeLowering& lowering) {
+  const auto& params = lowering.node().params<TfLiteLSTMParams>();
+  TWITE_REQUIRE(params.kernel_type == kTfLiteLSTMFullKernel, "it is the basic kernel");
+  return lower_lstm(lowering, params, true);
+}
+
+Status sequence_lstm(NodeLowering& lowering) {
+  const auto& params = lowering.node().params<TfLiteUnidirectionalSequenceLSTMParams>();
+  return lower_lstm(lowering, params, params.time_major);
+}
+
+}  // namespace twite::lower
