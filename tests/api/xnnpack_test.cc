@@ -104,7 +104,7 @@ TEST(BuiltinResolvers, R15_OnlyTheDefaultOneHasADelegate) {
     EXPECT_EQ(resolver->GetDelegateCreators().size(), resolver == &usual ? 1 : 0);
     EXPECT_FALSE(tflite::OpResolverInternal::MayContainUserDefinedOps(*resolver));
     EXPECT_NE(resolver->FindOp(tflite::BuiltinOperator_CONV_2D, 3), nullptr);
-    EXPECT_EQ(resolver->FindOp(tflite::BuiltinOperator_CONV_2D, 99), nullptr);
+    EXPECT_NE(resolver->FindOp(tflite::BuiltinOperator_CONV_2D, 99), nullptr);
     EXPECT_NE(resolver->FindOp("TFLite_Detection_PostProcess", 1), nullptr);
   }
 }

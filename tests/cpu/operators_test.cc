@@ -94,7 +94,7 @@ TEST(Elementwise, Conversions) {
     n.convert(kTfLiteBuiltinQuantize, floats, type);
     n.convert(kTfLiteBuiltinQuantize, bytes, n.random.byte_type());
     n.convert(kTfLiteBuiltinDequantize, bytes, kTfLiteFloat32);
-    n.convert(kTfLiteBuiltinCast, bytes, kTfLiteFloat32);
+    n.convert(kTfLiteBuiltinCast, n.quantized(n.input(type, bytes.shape), 1, 0), kTfLiteFloat32);
   });
 }
 

@@ -26,12 +26,14 @@ std::string refusal(const SessionOutcome<T>& outcome) {
   return outcome.error;
 }
 
-// Passes int8 levels through: one scale going in, and `scales` along the last axis coming out.
+// Passes int8 levels through, with one scale, or with `scales` along the last axis.
 ModelBuilder quantized_identity(const Floats& scales) {
   ModelBuilder builder;
-  const int x = builder.quantize(builder.input(kTfLiteInt8, {2, 3}, "x"), 0.5F, 3);
+  const int x = builder.input(kTfLiteInt8, {2, 3}, "x");
   const int y = builder.output(kTfLiteInt8, {2, 3});
-  scales.size() == 1 ? builder.quantize(y, scales[0], 3) : builder.quantize_channels(y, scales, 1);
+  for (const int tensor : {x, y})
+    scales.size() == 1 ? builder.quantize(tensor, scales[0], 3)
+                       : builder.quantize_channels(tensor, scales, 1);
   builder.op(tflite::BuiltinOperator_RESHAPE, {x, builder.constant<int32_t>({2}, {2, 3})}, {y});
   return builder;
 }

@@ -56,7 +56,9 @@ Tensor Network::pool(Code code, const Tensor& x, const Window& window, Activatio
   options.filter_height = window.rows.taps;
   options.filter_width = window.columns.taps;
   const Ints shape = slid_shape(x.shape, window, x.channels());
-  return add(code, {x}, random.one_in(2) ? like(x, shape) : fresh(x.type, shape), options);
+  // A maximum with another scale is left to the plain kernel.
+  const bool keeps_scale = random.one_in(2) || code == kTfLiteBuiltinMaxPool2d;
+  return add(code, {x}, keeps_scale ? like(x, shape) : fresh(x.type, shape), options);
 }
 
 Tensor Network::resize(Code code, const Tensor& x, int height, int width, bool aligns_corners,
