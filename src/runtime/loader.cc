@@ -47,7 +47,7 @@ Status load_tensors(Graph& graph, SubgraphDescription& subgraph) {
   for (const int input : subgraph.inputs) {
     TWITE_ASSIGN(const std::string_view data, make_input_writable(subgraph.tensors[input]));
     const TensorDescription& tensor = subgraph.tensors[input];
-    const bool has_values = tensor.bytes > 0 || (tensor.type == kTfLiteString);
+    const bool has_values = tensor.bytes > 0 || tensor.type == kTfLiteString;
     if (!data.empty() && has_values && is_entry_point(graph)) presets.emplace_back(input, data);
   }
   const int count = static_cast<int>(subgraph.tensors.size());

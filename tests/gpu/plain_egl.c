@@ -10,8 +10,8 @@
 
 enum { kBuffers = 4 };
 
-#define REAL_EGL(name) ((__typeof__(&name))dlsym(dlopen(getenv("REAL_EGL"), RTLD_NOW), #name))
-#define REAL_GL(name) ((__typeof__(&name))REAL_EGL(eglGetProcAddress)(#name))
+#define REAL_EGL(name) ((__typeof__(&(name)))dlsym(dlopen(getenv("REAL_EGL"), RTLD_NOW), #name))
+#define REAL_GL(name) ((__typeof__(&(name)))REAL_EGL(eglGetProcAddress)(#name))
 // No function takes more than five arguments, and each is a word that stays in its register.
 #define FORWARD(name)                                                           \
   void* forward_##name(void*, void*, void*, void*, void*) __asm__(#name);       \

@@ -24,9 +24,12 @@ def output_of(*command):
 
 
 @pytest.fixture
-def follow(tmp_path):
+def follow(tmp_path_factory):
     """Runs commands in one shell, each given with the page that prints it."""
-    tree = tmp_path / "twite"
+    # At the same path for each test, ccache need not even preprocess again.
+    home = tmp_path_factory.getbasetemp() / "home"
+    shutil.rmtree(home, ignore_errors=True)
+    tree = home / "twite"
     for name in output_of("git", "ls-files", "-co", "--exclude-standard").splitlines():
         if (ROOT / name).is_file():
             (tree / name).parent.mkdir(parents=True, exist_ok=True)
@@ -34,7 +37,7 @@ def follow(tmp_path):
     shutil.copy(Path(__file__).parent / "project/negate.c", tree / "app.c")
     (tree / "model.tflite").write_bytes(bytes(one_op("NEG", [np.zeros(1, "float32")], "float32")))
     cache = output_of("ccache", "--get-config", "cache_dir").strip()
-    environment = {**os.environ, "HOME": str(tmp_path), "CCACHE_DIR": cache}
+    environment = {**os.environ, "HOME": str(home), "CCACHE_DIR": cache}
 
     def run(*steps, then="true"):
         for page, command in steps:
@@ -73,9 +76,9 @@ def test_the_demo(follow):
 def test_building_the_python_package_in_place(follow):
     pytest.importorskip("nanobind")
     command = "cmake --build build --target twite_python twite_gpu_plugin"
-    use = "print(twite.Session('model.tflite').run(numpy.float32([2])))"
+    use = "print(twite.Session('model.tflite').run(numpy.float32([2]))[0])"
     printed = follow(
         ("docs/python.md", f"cmake --preset release && {command}"),
         then=f'PYTHONPATH=build/python python3 -c "import numpy, twite; {use}"',
     )
-    assert printed.endswith("[-2.]\n")
+    assert printed.endswith("\n[-2.]\n")
