@@ -12,4 +12,15 @@ int fork_count();
 // For the few tables that a whole process shares. `fork` waits for it, so no child finds it locked.
 std::mutex& process_mutex();
 
+// A mutex that `fork` also waits for, so it must be held only for work that is sure to end. A
+// thread may hold several, and take `process_mutex` meanwhile, but not the other way round.
+class ForkSafeMutex {
+ public:
+  void lock();
+  void unlock();
+
+ private:
+  std::mutex mutex_;
+};
+
 }  // namespace twite

@@ -72,7 +72,9 @@ bool spin_until(Condition condition, std::chrono::microseconds time) {
 }  // namespace
 
 ThreadPool::ThreadPool(int threads)
-    : shares_(threads > 1 ? std::min(threads, available_cores()) : 1) {}
+    : shares_(threads > 1 ? std::min(threads, available_cores()) : 1) {
+  workers_.reserve(shares_.size() - 1);  // So that no forked child finds the list half moved.
+}
 
 ThreadPool::~ThreadPool() {
   if (getpid() != process_) forget_workers();

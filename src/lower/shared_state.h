@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/fork.h"
 #include "base/thread_pool.h"
 #include "tensorflow/lite/c/common.h"
 
@@ -18,7 +19,7 @@ class SharedState {
   std::shared_ptr<ThreadPool> pool(int threads);
 
  private:
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::map<int, std::weak_ptr<ThreadPool>> pools_;
 };
 

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/fork.h"
 #include "base/limits.h"
 #include "base/memory_budget.h"
 #include "model/reader.h"
@@ -68,7 +69,7 @@ struct Environment {
   ProfilerSet profilers;
   OperatorStore operators;
 
-  std::mutex states_mutex;
+  ForkSafeMutex states_mutex;
   std::map<const StateType*, std::unique_ptr<void, void (*)(void*)>> states;
 
   std::vector<DelegateFactory> default_delegates;  // Those not yet made.

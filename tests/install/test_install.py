@@ -123,6 +123,10 @@ def test_library_exports_only_the_api_and_needs_only_the_runtimes():
     assert [name for name in needed_by(LIBRARY) if not name.startswith(runtimes)] == []
 
 
+def test_no_static_of_the_library_has_a_guard_that_a_fork_could_leave_locked():
+    assert "__cxa_guard_acquire" not in call("nm", "-D", LIBRARY)
+
+
 def test_a1_c_headers_compile_alone_as_c(prefix):
     headers = list(filter(C_HEADER.search, headers_under(prefix / "include/tflite")))
     assert "core/c/c_api.h" in headers

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "base/fork.h"
 #include "cpu/weights/cache_format.h"
 #include "cpu/weights/request.h"
 
@@ -50,7 +51,7 @@ class WeightCache {
   void rebuild();
 
   const std::string path_;
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   bool is_opened_ = false;
   bool is_writable_ = true;
   // The file as it was found, which may hold more than has been asked for yet, and as it is now.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/fork.h"
 #include "ops/control/callee.h"
 #include "ops/control/registry.h"
 #include "ops/control/value.h"
@@ -106,15 +107,24 @@ class Composite final : public Branching {
 
 // All nodes that name one subgraph share this, so that it runs once for each interpreter.
 struct Initialization {
+  // A fork cannot wait for a model, which may never end. So a child gets a new mutex, and learns
+  // from the subgraph whether that was left running.
+  std::recursive_mutex& mutex() {
+    const std::lock_guard lock(process_mutex());
+    if (std::exchange(forks, fork_count()) != fork_count()) std::construct_at(&turn);
+    return turn;
+  }
+
   std::atomic<bool> is_done = false;
-  std::recursive_mutex mutex;  // A graph built by hand may reach itself, and is then refused.
+  int forks = 0;
+  std::recursive_mutex turn;  // A graph built by hand may reach itself, and is then refused.
 };
 
 class CallOnce final : public Kernel {
   Status prepare(const Node& node) override {
     const int index = node.params<TfLiteCallOnceParams>().init_subgraph_index;
     initialization_ = &shared_entry<Initialization>(node.context(), index);
-    const std::lock_guard lock(initialization_->mutex);
+    const std::lock_guard lock(initialization_->mutex());
     TWITE_ASSIGN(subgraph_, callable_subgraph(node.context(), index));
     TWITE_REQUIRE(subgraph_->inputs().empty() && subgraph_->outputs().empty(),
                   "subgraph {} must have neither inputs nor outputs", index);
@@ -123,7 +133,7 @@ class CallOnce final : public Kernel {
 
   Status eval(const Node& /*node*/) override {
     if (initialization_->is_done) return {};
-    const std::lock_guard lock(initialization_->mutex);
+    const std::lock_guard lock(initialization_->mutex());
     if (initialization_->is_done) return {};
     TWITE_REQUIRE(subgraph_->AllocateTensors() == kTfLiteOk && subgraph_->Invoke() == kTfLiteOk &&
                       subgraph_->ReleaseNonPersistentMemory() == kTfLiteOk,

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/fork.h"
 #include "ops/node.h"
 #include "runtime/services.h"
 
@@ -16,7 +17,7 @@ namespace twite::ops {
 template <class T>
 T& shared_entry(TfLiteContext* context, int32_t id) {
   struct Registry {
-    std::mutex mutex;
+    ForkSafeMutex mutex;
     std::map<int32_t, T> entries;
   };
   auto& registry = interpreter_state<Registry>(context);

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "base/fork.h"
 #include "ops/control/registry.h"
 #include "ops/control/value.h"
 #include "ops/operator.h"
@@ -20,7 +21,7 @@ class VariableNames {
   }
 
  private:
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::map<std::pair<std::string, std::string>, int32_t> ids_;
 };
 
