@@ -76,8 +76,12 @@ endif()
 # It is what leaves the operators that a program does not register out of it.
 target_link_options(twite_static INTERFACE LINKER:--gc-sections)
 
+# libtwite.so, for the project's own modules and programs.
+add_library(twite_bound OBJECT plugins/bind_at_load.cc)
+target_link_libraries(twite_bound PUBLIC twite)
+
 add_library(twite_gpu_plugin MODULE plugins/gpu.cc)
-target_link_libraries(twite_gpu_plugin PRIVATE twite)
+target_link_libraries(twite_gpu_plugin PRIVATE twite_bound)
 set_target_properties(twite_gpu_plugin PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH $ORIGIN)
 

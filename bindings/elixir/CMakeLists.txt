@@ -11,7 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS c_src/*.cc)
 add_library(twite_nif MODULE ${sources})
 twite_unite_by_folder(twite_nif)
 target_include_directories(twite_nif SYSTEM PRIVATE ${TWITE_ERLANG_INCLUDE})
-target_link_libraries(twite_nif PRIVATE twite Threads::Threads)
+target_link_libraries(twite_nif PRIVATE twite_bound Threads::Threads)
 # The time goes to the library and the VM, so optimizing this would only slow the build.
 target_compile_options(twite_nif PRIVATE -O0)
 # Its thread outlives a purge of the Elixir module.

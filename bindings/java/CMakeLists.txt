@@ -16,7 +16,7 @@ add_library(twite_jni MODULE ${sources})
 twite_unite_by_folder(twite_jni)
 target_include_directories(twite_jni SYSTEM PRIVATE ${TWITE_JNI_INCLUDE} ${TWITE_JNI_INCLUDE}/linux)
 # Plugins link libtwite.so, and must meet the same copy of the runtime as the interpreter.
-target_link_libraries(twite_jni PRIVATE twite ${CMAKE_DL_LIBS})
+target_link_libraries(twite_jni PRIVATE twite_bound ${CMAKE_DL_LIBS})
 # The JVM unloads a library with its class loader, but twite's threads and plugins may outlive that.
 target_link_options(twite_jni PRIVATE LINKER:-z,nodelete)
 set_target_properties(twite_jni PROPERTIES

@@ -24,7 +24,7 @@ endif()
 set(package ${PROJECT_BINARY_DIR}/python/twite)
 file(GLOB sources CONFIGURE_DEPENDS core/*.cc)
 nanobind_add_module(twite_python NB_SUPPRESS_WARNINGS PROTECT_STACK NB_DOMAIN twite ${sources})
-target_link_libraries(twite_python PRIVATE twite)
+target_link_libraries(twite_python PRIVATE twite_bound)
 set_source_files_properties(core/module.cc PROPERTIES
   COMPILE_DEFINITIONS TWITE_VERSION="${PROJECT_VERSION}")
 set_target_properties(twite_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})

@@ -22,4 +22,9 @@ using PluginOptions = std::vector<std::pair<std::string, std::string>>;
 TFL_CAPI_EXPORT Outcome<std::shared_ptr<TfLiteDelegate>> load_delegate(
     const std::string& path, const PluginOptions& options = {});
 
+// For a shared library that is written for twite, in a process where another runtime's C functions
+// are global. The library that holds `address` then calls twite's, unless it has or links its own.
+// Plugins get this when they are loaded. False if there is no such library.
+TFL_CAPI_EXPORT bool bind_to_twite(const void* address);
+
 }  // namespace twite

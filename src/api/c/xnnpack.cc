@@ -6,6 +6,7 @@
 #include <string>
 
 #include "api/c/boundary.h"
+#include "api/delegates/symbol_binding.h"
 #include "lower/delegates/cpu_delegate.h"
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
 
@@ -47,6 +48,11 @@ class XnnpackDelegate : public twite::lower::CpuDelegate {
 
 XnnpackDelegate* own(TfLiteDelegate* delegate) { return static_cast<XnnpackDelegate*>(delegate); }
 
+template <class Function>
+const void* address_of(Function* function) {
+  return reinterpret_cast<const void*>(function);
+}
+
 }  // namespace
 
 Options TfLiteXNNPackDelegateOptionsDefault() {
@@ -60,13 +66,23 @@ TfLiteDelegate* TfLiteXNNPackDelegateCreate(const Options* options) {
 
 TfLiteDelegate* TfLiteXNNPackDelegateCreateWithThreadpool(const Options* options,
                                                           TfLiteContext* context) {
+  // Each interpreter of TensorFlow Lite calls this, and these are the first of its objects that
+  // twite could not share.
+  if (void* theirs =
+          context ? twite::hand_back(address_of(context->ResizeTensor), __func__) : nullptr)
+    return reinterpret_cast<decltype(&TfLiteXNNPackDelegateCreateWithThreadpool)>(theirs)(options,
+                                                                                          context);
   const Options chosen = options ? *options : TfLiteXNNPackDelegateOptionsDefault();
   const int threads = std::max(chosen.num_threads, context ? context->recommended_num_threads : 1);
   return twite::unless_thrown<TfLiteDelegate*>(
       nullptr, [&] { return new XnnpackDelegate(chosen, threads); });
 }
 
-void TfLiteXNNPackDelegateDelete(TfLiteDelegate* delegate) { delete own(delegate); }
+void TfLiteXNNPackDelegateDelete(TfLiteDelegate* delegate) {
+  if (void* theirs = delegate ? twite::hand_back(address_of(delegate->Prepare), __func__) : nullptr)
+    return reinterpret_cast<decltype(&TfLiteXNNPackDelegateDelete)>(theirs)(delegate);
+  delete own(delegate);
+}
 
 void* TfLiteXNNPackDelegateGetThreadPool(TfLiteDelegate* delegate) {
   return delegate ? own(delegate)->pool() : nullptr;

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "base/fork.h"
 #include "tensorflow/lite/delegates/external/external_delegate_interface.h"
 #include "tensorflow/lite/stderr_reporter.h"
 #include "twite/plugin.h"
@@ -40,7 +41,7 @@ class Destroyers {
   }
 
  private:
-  std::mutex mutex_;
+  twite::ForkSafeMutex mutex_;
   std::multimap<TfLiteDelegate*, Destroy> by_delegate_;  // A plugin may hand out one many times.
 };
 
@@ -101,6 +102,8 @@ TfLiteDelegate* TfLiteExternalDelegateCreate(const TfLiteExternalDelegateOptions
   if (create == nullptr) return refuse(path, dlerror());
   const auto destroy = reinterpret_cast<Destroy>(dlsym(library, "tflite_plugin_destroy_delegate"));
   if (destroy == nullptr) return refuse(path, dlerror());
+  if (!twite::bind_to_twite(reinterpret_cast<void*>(create)))
+    return refuse(path, "its calls could not be bound to twite");
 
   TfLiteDelegate* delegate =
       create(options->keys, options->values, options->count, report_from_plugin);

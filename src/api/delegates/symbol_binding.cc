@@ -1,0 +1,50 @@
+#include "api/delegates/symbol_binding.h"
+
+#include <dlfcn.h>
+
+#include <string_view>
+
+#include "api/c/boundary.h"
+#include "base/loaded_library.h"
+
+namespace twite {
+namespace {
+
+// These look inside a runtime's private objects, so on twite's only twite's own can work. The
+// others that a plugin brings along touch public structs, or objects that it made itself.
+bool reads_private_objects(std::string_view name) {
+  return name.starts_with("TfLiteOpaque") || name.starts_with("TfLiteOperator");
+}
+
+const void* library_base(const void* address) {
+  Dl_info info{};
+  return dladdr(address, &info) != 0 ? info.dli_fbase : nullptr;
+}
+
+}  // namespace
+
+bool bind_to_twite(const void* address) {
+  return unless_thrown(false, [&] {
+    const auto library = LoadedLibrary::containing(address);
+    const auto runtime = LoadedLibrary::of_twite();
+    if (!library || !runtime) return false;
+    library->rebind_c_api([&](const char* name) {
+      void* ours = runtime->own_symbol(name);
+      void* linked = library->linked_symbol(name);
+      return linked == nullptr || (ours != nullptr && reads_private_objects(name)) ? ours : linked;
+    });
+    return true;
+  });
+}
+
+void* hand_back(const void* callback, const char* name) {
+  if (library_base(callback) == library_base(reinterpret_cast<void*>(&hand_back))) return nullptr;
+  return unless_thrown<void*>(nullptr, [&]() -> void* {
+    const auto other = LoadedLibrary::containing(callback);
+    void* function = other ? other->own_symbol(name) : nullptr;
+    if (function) other->rebind_c_api([&](const char* used) { return other->own_symbol(used); });
+    return function;
+  });
+}
+
+}  // namespace twite
