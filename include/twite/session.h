@@ -46,6 +46,7 @@ struct SessionSignature {
   std::string key;  // Empty in a model without signatures.
   std::vector<SessionTensor> inputs;
   std::vector<SessionTensor> outputs;
+  bool has_state = false;  // Whether running it can change the answers of later runs.
 };
 
 // Borrows row-major data for the length of a call. Strings are laid out as by DynamicBuffer.
@@ -102,7 +103,8 @@ struct SessionOptions {
   std::optional<GpuAccelerationConfig> gpu;
   // For each concurrent run. Passing `seconds` counts as kTimedOut.
   Limits limits;
-  // Null stands for BuiltinOpResolver. Custom operators that keep state need a concurrency of 1.
+  // Null stands for BuiltinOpResolver. A custom operator of its own counts as state, unless
+  // `concurrency` is above 1.
   std::shared_ptr<const tflite::OpResolver> resolver;
 };
 
@@ -116,10 +118,14 @@ struct SessionRunOptions {
   bool resize = false;
   // For one run, the wait for its turn included.
   std::optional<std::chrono::nanoseconds> timeout;
+  // `map` needs it for a signature with state. True: the items are one stream, and advance the
+  // session's state in order. False: each is answered as by a new session.
+  std::optional<bool> stream;
 };
 
 // Every member may be called from any thread at any time. A model with state, such as a streaming
-// one, has a single state, which runs advance one after the other.
+// one, has a single state, which runs advance one after the other. If a run fails while it writes
+// that state, or a fork leaves it behind, later runs fail until `reset`.
 class TFL_CAPI_EXPORT Session {
  public:
   // `path` is as for `load_model`. Later changes to the file do not reach the session.
@@ -146,7 +152,8 @@ class TFL_CAPI_EXPORT Session {
   SessionRun run(const std::vector<SessionInput>& inputs, const SessionRunOptions& options = {});
 
   // One run for each item, `concurrency` at a time, or else in order. An input may leave out a
-  // first dimension of 1. The result is empty if there is no memory for it.
+  // first dimension of 1. A stream ends at its first failure. The result is empty if there is no
+  // memory for it.
   std::vector<SessionRun> map(const std::vector<std::vector<SessionInput>>& items,
                               const SessionRunOptions& options = {});
 

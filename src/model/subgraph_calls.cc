@@ -1,4 +1,6 @@
 // The runtime follows calls between subgraphs on the machine's stack, so their depth needs a bound.
+#include "model/subgraph_calls.h"
+
 #include <algorithm>
 
 #include "model/source.h"
@@ -8,34 +10,38 @@ namespace twite {
 namespace {
 
 template <class Params>
-const Params& as(const OperatorDescription& op) {
-  return *static_cast<const Params*>(op.builtin_data.get());
+const Params& as(const void* params) {
+  return *static_cast<const Params*>(params);
 }
 
-std::vector<int> callees(const OperatorDescription& op, TfLiteBuiltinOperator code) {
+}  // namespace
+
+std::vector<int> callees(TfLiteBuiltinOperator code, const void* params) {
   switch (code) {
     case kTfLiteBuiltinIf:
-      return {as<TfLiteIfParams>(op).then_subgraph_index,
-              as<TfLiteIfParams>(op).else_subgraph_index};
+      return {as<TfLiteIfParams>(params).then_subgraph_index,
+              as<TfLiteIfParams>(params).else_subgraph_index};
     case kTfLiteBuiltinWhile:
-      return {as<TfLiteWhileParams>(op).cond_subgraph_index,
-              as<TfLiteWhileParams>(op).body_subgraph_index};
+      return {as<TfLiteWhileParams>(params).cond_subgraph_index,
+              as<TfLiteWhileParams>(params).body_subgraph_index};
     case kTfLiteBuiltinCallOnce:
-      return {as<TfLiteCallOnceParams>(op).init_subgraph_index};
+      return {as<TfLiteCallOnceParams>(params).init_subgraph_index};
     case kTfLiteBuiltinStablehloComposite:
-      return {as<TfLiteStablehloCompositeParams>(op).subgraph_index};
+      return {as<TfLiteStablehloCompositeParams>(params).subgraph_index};
     case kTfLiteBuiltinStablehloScatter:
-      return {as<TfLiteStablehloScatterParams>(op).update_computation_subgraph_index};
+      return {as<TfLiteStablehloScatterParams>(params).update_computation_subgraph_index};
     case kTfLiteBuiltinStablehloReduceWindow:
-      return {as<TfLiteStablehloReduceWindowParams>(op).body_subgraph_index};
+      return {as<TfLiteStablehloReduceWindowParams>(params).body_subgraph_index};
     case kTfLiteBuiltinStablehloCase: {
-      const auto& params = as<TfLiteStablehloCaseParams>(op);
-      return {params.branch_subgraph_indices, params.branch_subgraph_indices + params.num_branches};
+      const auto& cases = as<TfLiteStablehloCaseParams>(params);
+      return {cases.branch_subgraph_indices, cases.branch_subgraph_indices + cases.num_branches};
     }
     default:
       return {};
   }
 }
+
+namespace {
 
 constexpr int kUnvisited = 0;
 constexpr int kBeingVisited = -1;
@@ -54,7 +60,7 @@ Status measure(const ModelDescription& model, int index, int depth, int max_dept
   int height = 1;
   for (const OperatorDescription& op : model.subgraphs[index].operators) {
     const TfLiteBuiltinOperator code = model.operator_codes[op.code_index].builtin;
-    for (const int callee : callees(op, code)) {
+    for (const int callee : callees(code, op.builtin_data.get())) {
       TWITE_REQUIRE(callee >= 0 && callee < std::ssize(heights),
                     "subgraph {}: {} calls subgraph {}, but the model has {}", index,
                     builtin_operator_name(code), callee, heights.size());

@@ -111,14 +111,17 @@ def recurrent_sum():
     return bytes(one_op("RNN", inputs, "float32", fused_activation_function="NONE"))
 
 
-def countdown():
+def countdown(has_state=False):
     """Counts its int64 input of shape [1] down to zero, and so never ends for a negative one."""
     graph, condition, body = Graph(), Graph(), Graph()
     zero = np.int64([0])
     count = result("int64", [1])
     graph.add("WHILE", [feed(zero)], count, cond_subgraph_index=1, body_subgraph_index=2)
     condition.add("NOT_EQUAL", [feed(zero), const(zero)], result("bool", [1]))
-    body.add("SUB", [feed(zero), const(zero + 1)], result("int64", [1]))
+    body.outputs = [body.add("SUB", [feed(zero), const(zero + 1)], result("int64", [1]))]
+    if has_state:
+        handle = body.add("VAR_HANDLE", [], "resource", shared_name="last")
+        body.add("ASSIGN_VARIABLE", [handle, const(np.float32([1]))], [])
     return bytes(Model(graph, condition, body))
 
 

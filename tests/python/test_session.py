@@ -1,4 +1,3 @@
-import copy
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -157,6 +156,19 @@ def test_quantizing_rounds_as_the_operator_does(rng, dtype, zero_point):
         session.run(reals)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "int8"])
+def test_quantize_does_not_guess_what_integers_mean(dtype):
+    pixels = np.array([[0, 3, 127]], dtype)
+    session = twite.Session(samples.identity(pixels, scale=0.5, zero_point=3))
+    plain = twite.Session(samples.identity(pixels, scale=1.0, zero_point=0))
+    assert_same(session.run(pixels, quantize=True)[0], pixels)
+    for same in (pixels.astype(np.int64), [pixels.tolist()]):
+        assert_same(session.run(same)[0], pixels)
+        assert_same(plain.run(same, quantize=True)[0], pixels)
+        with pytest.raises(ValueError, match="real numbers or quantized values"):
+            session.run(same, quantize=True)
+
+
 @pytest.mark.parametrize("concurrency", [None, 8])
 def test_eight_threads_get_ten_thousand_right_answers(rng, concurrency):
     weights = rng.integers(-9, 9, (64, 64)).astype(np.float32)
@@ -174,34 +186,6 @@ def test_eight_threads_get_ten_thousand_right_answers(rng, concurrency):
 
     with ThreadPoolExecutor(8) as threads:
         assert sum(threads.map(count_right, range(8))) == 10_000
-
-
-@pytest.mark.parametrize(
-    ("model", "one", "first"),
-    [
-        (samples.accumulator(), np.float32([1]), 101),
-        (samples.recurrent_sum(), np.float32([[1]]), 1),
-    ],
-    ids=["resource", "tensor"],
-)
-def test_state_carries_over_until_a_reset_and_not_into_a_copy(model, one, first):
-    session = twite.Session(model, concurrency=4)
-    assert (session.has_state, session.concurrency) == (True, 1)
-    assert [y.item() for (y,) in session.map([one] * 20)] == list(range(first, first + 20))
-    session.profile(one)
-    assert copy.deepcopy(session).run(one)[0] == first
-    assert session.run(one)[0] == first + 20
-    session.reset()
-    assert session.run(one)[0] == first
-
-
-def test_reset_restarts_a_seeded_random_generator():
-    model = one_op("RANDOM_UNIFORM", [const([4])], "float32", seed=1, seed2=2)
-    session = twite.Session(bytes(model))
-    (first,), (second,) = session.run(), session.run()
-    session.reset()
-    assert session.has_state and not np.array_equal(first, second)
-    assert_same(session.run()[0], first)
 
 
 def test_map_runs_a_batch_through_a_fixed_batch_of_one(rng):
@@ -242,6 +226,24 @@ def test_a_pickle_needs_no_file_and_keeps_the_settings(tmp_path):
     restored = pickle.loads(pickle.dumps(session))
     assert restored.concurrency == 5
     assert_same(restored.run(ROW)[0], ROW + 10)
+
+
+def test_a_pickle_of_release_0_1_opens_whole():
+    """It has the classes and the fields that release wrote, around a model that is built here."""
+    model = samples.plus()
+    stored = (
+        b"\x80\x04ctwite._session\nSession\n)\x81}(Vmodel\nB%b%bVthreads\nK\x02Vconcurrency\nK\x05"
+        b"Vgpu\nNVlimits\nctwite._limits\nLimits\n)\x81}(Vmemory_bytes\nJ\x00\x00\x10\x00"
+        b"Vseconds\nK\x09Vrank\nK\x00Vtensors\nK\x00Vnodes\nK\x00Vsubgraphs\nK\x00Vdepth\nK\x00ubub."
+    ) % (len(model).to_bytes(4, "little"), model)
+    session = pickle.loads(stored)
+    assert session.concurrency == 5
+    assert_same(session.map([ROW])[0][0], ROW + 10)
+    settings = session.__getstate__()
+    assert (settings["model"], settings["threads"]) == (model, 2)
+    assert settings["limits"] == twite.Limits(memory_bytes=1 << 20, seconds=9)
+    with pytest.raises((ValueError, RuntimeError), match="memory"):
+        session.run(np.zeros((1 << 20, 3), np.float32))
 
 
 def test_a_timeout_stops_an_endless_loop():

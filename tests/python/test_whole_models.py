@@ -57,7 +57,7 @@ def test_a_stream_repeats_after_a_reset(shared):
     folder = shared / "models" / "wake_word_stream_i8"
     inputs, expected, tolerance = case_of(folder)
     session = twite.Session(folder / "model.tflite")
-    first = np.stack([y for (y,) in session.map(inputs)])
+    first = np.stack([y for (y,) in session.map(inputs, stream=True)])
     assert np.abs(first.astype(int) - expected).max() <= tolerance
     session.reset()
     assert_same(np.stack([session.run(x)[0] for x in inputs]), first)

@@ -2,8 +2,10 @@
 
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <cstring>
 #include <string>
+#include <tuple>
 
 #include "details.h"
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
@@ -36,36 +38,55 @@ std::string name_of(const TfLiteTensor& tensor, int index) {
                               ": the number of " + kind + "s is " + std::to_string(count) + ".");
 }
 
+[[noreturn]] void raise_shared(const std::string& fault) {
+  raise(PyExc_RuntimeError, fault +
+                                " An Interpreter serves one thread at a time: hold a lock from "
+                                "set_tensor() to get_tensor(), or use twite.Session, which "
+                                "serves any number.");
+}
+
+void require_own_inputs(const Claims& claims) {
+  if (claims.has_lost_input()) raise_shared("Another thread replaced an input that this one set.");
+}
+
+bool is_constant(const TfLiteTensor& tensor) {
+  return tensor.allocation_type == kTfLiteMmapRo || tensor.allocation_type == kTfLitePersistentRo;
+}
+
 }  // namespace
 
 Interpreter::Interpreter(Model model, int resolver, const nb::callable& register_operators,
                          int threads, const tflite::InterpreterOptions& options)
     : model_(std::move(model)), resolver_(make_resolver(resolver)) {
   register_operators(reinterpret_cast<uintptr_t>(resolver_.get()));
+  if (resolver_->HoldsForeignOps()) {
+    std::ignore = resolver_.release();
+    raise(PyExc_ValueError,
+          "A registerer was compiled for LiteRT's resolver, and its operators cannot run in twite. "
+          "Compile it against twite's headers.");
+  }
   const tflite::FlatBufferModel& file = *model_.flat_buffer;
   tflite::InterpreterBuilder builder(file.GetModel(), *resolver_, &errors_, &options,
                                      file.allocation());
   check(without_gil([&] { return builder(&interpreter_, threads); }), PyExc_ValueError);
+  claims_.resize(interpreter_->subgraphs_size());
 }
 
-Interpreter::~Interpreter() = default;
-
-Interpreter::Lock Interpreter::wait_for_turn() {
-  Lock lock(mutex_, std::try_to_lock);
-  if (!lock) without_gil([&] { lock.lock(); });
-  return lock;
+Interpreter::~Interpreter() {
+  if (turns_.is_abandoned()) std::ignore = interpreter_.release();  // It may be half changed.
 }
 
-template <class Action>
-void Interpreter::change(const Action& action) {
+nb::object Interpreter::exclusively(const nb::callable& work) {
+  const Turns::Turn turn = turns_.take();
+  return work();
+}
+
+Turns::Turn Interpreter::turn_to_change() {
   const auto require_idle = [this] {
-    if (!is_changing_) return;
-    raise(PyExc_RuntimeError,
-          "The interpreter is already at work. An Interpreter serves one thread at a time; "
-          "twite.Session serves any number.");
+    if (is_changing_) raise_shared("The interpreter is already at work.");
   };
-  require_idle();
-  const Lock lock = wait_for_turn();
+  if (!turns_.is_abandoned()) require_idle();
+  Turns::Turn turn = turns_.take();
   require_idle();
   if (views_ > 0) {
     raise(PyExc_RuntimeError,
@@ -73,6 +94,12 @@ void Interpreter::change(const Action& action) {
           "one, is still alive, and its memory could move. Keep the function that tensor() "
           "returns rather than the array, or take a copy with get_tensor().");
   }
+  return turn;
+}
+
+template <class Action>
+void Interpreter::change(const Action& action) {
+  const Turns::Turn turn = turn_to_change();
   is_changing_ = true;
   const std::unique_ptr<bool, void (*)(bool*)> done(&is_changing_,
                                                     [](bool* flag) { *flag = false; });
@@ -127,8 +154,13 @@ void Interpreter::apply_cpu_delegate(int threads) {
 void Interpreter::resize(int subgraph, int index, const std::vector<int>& shape, bool is_strict) {
   tflite::Subgraph& owner = subgraph_at(subgraph);
   change([&] {
-    return is_strict ? owner.ResizeInputTensorStrict(index, shape)
-                     : owner.ResizeInputTensor(index, shape);
+    const TfLiteTensor* tensor = owner.tensor(index);
+    const bool is_same = tensor && TfLiteIntArrayEqualsArray(
+                                       tensor->dims, static_cast<int>(shape.size()), shape.data());
+    const TfLiteStatus status = is_strict ? owner.ResizeInputTensorStrict(index, shape)
+                                          : owner.ResizeInputTensor(index, shape);
+    if (status == kTfLiteOk && !is_same) claims_[subgraph].note_resize();
+    return status;
   });
 }
 
@@ -141,6 +173,9 @@ void Interpreter::allocate(int subgraph) {
 }
 
 void Interpreter::invoke(int subgraph) {
+  const Turns::Turn turn = turn_to_change();
+  require_own_inputs(claims_.at(subgraph));
+  claims_[subgraph].note_invoke();
   change([&] {
     if (subgraph == 0) return interpreter_->Invoke();
     tflite::SignatureRunner* runner = runner_for(subgraph);
@@ -149,12 +184,12 @@ void Interpreter::invoke(int subgraph) {
 }
 
 void Interpreter::reset_variables() {
-  const Lock lock = wait_for_turn();
+  const Turns::Turn turn = turns_.take();
   check(interpreter_->ResetVariableTensors(), PyExc_RuntimeError);
 }
 
 nb::tuple Interpreter::layout(int subgraph, int index) {
-  const Lock lock = wait_for_turn();
+  const Turns::Turn turn = turns_.take();
   const TfLiteTensor& tensor = tensor_at(subgraph, index);
   return nb::make_tuple(static_cast<int>(tensor.type), tuple_of(tensor.dims));
 }
@@ -183,27 +218,42 @@ void Interpreter::require_contents(int subgraph, int index) {
   }
 }
 
-TfLiteTensor& Interpreter::readable_tensor(int subgraph, int index) {
+bool Interpreter::is_input(int subgraph, int index) {
+  return std::ranges::count(subgraph_at(subgraph).inputs(), index) > 0;
+}
+
+TfLiteTensor& Interpreter::readable_tensor(int subgraph, int index, bool may_write) {
   TfLiteTensor& tensor = tensor_at(subgraph, index);
+  Claims& claims = claims_[subgraph];
+  const bool is_answer = !is_input(subgraph, index) && !is_constant(tensor);
+  if (is_answer) {
+    require_own_inputs(claims);
+    if (claims.has_lost_answer(index)) {
+      raise_shared("Another thread replaced the answer to this one's input before it was read.");
+    }
+  }
   require_contents(subgraph, index);
   if (tensor.type == kTfLiteResource || tensor.type == kTfLiteVariant) {
     raise(PyExc_ValueError,
           "The " + name_of(tensor, index) + " has no value that NumPy could hold.");
   }
   check(subgraph_at(subgraph).EnsureTensorDataIsReadable(index), PyExc_RuntimeError);
+  if (is_answer) {
+    claims.note_read(index);
+  } else if (may_write && !is_constant(tensor)) {
+    claims.note_write(index);
+  }
   return tensor;
 }
 
-Memory Interpreter::view(int subgraph, int index) {
-  const Lock lock = wait_for_turn();
-  TfLiteTensor& tensor = readable_tensor(subgraph, index);
+Memory Interpreter::view(int subgraph, int index, bool may_write) {
+  const Turns::Turn turn = turns_.take();
+  TfLiteTensor& tensor = readable_tensor(subgraph, index, may_write);
   ++views_;
   std::shared_ptr<void> lease(nullptr, [this, alive = nb::find(this)](void*) { --views_; });
-  const bool is_constant =
-      tensor.allocation_type == kTfLiteMmapRo || tensor.allocation_type == kTfLitePersistentRo;
   const size_t bytes = tensor.data.data ? tensor.bytes : 0;
   Memory memory = {tensor.type, tuple_of(tensor.dims), tensor.data.data,
-                   bytes,       is_constant,           std::move(lease)};
+                   bytes,       is_constant(tensor),   std::move(lease)};
   if (tensor.sparsity) {  // It stores only some of its values.
     size_t element = 1;
     tflite::GetSizeOfType(nullptr, tensor.type, &element);
@@ -220,7 +270,7 @@ Memory Interpreter::view(int subgraph, int index) {
 
 void Interpreter::write(int subgraph, int index, nb::handle bytes) {
   const Borrowed value(bytes);
-  const Lock lock = wait_for_turn();
+  const Turns::Turn turn = turns_.take();
   store(subgraph, index, value);
 }
 
@@ -229,21 +279,21 @@ void Interpreter::store(int subgraph, int index, const Borrowed& value) {
   const auto refuse = [&](const char* reason) {
     raise(PyExc_ValueError, "Cannot set tensor: " + name_of(tensor, index) + reason);
   };
-  if (tensor.allocation_type == kTfLiteMmapRo || tensor.allocation_type == kTfLitePersistentRo) {
-    refuse(" is a constant.");
-  }
+  if (is_constant(tensor)) refuse(" is a constant.");
   if (tensor.type == kTfLiteString && TfLiteTensorRealloc(value.size(), &tensor) != kTfLiteOk) {
     throw std::bad_alloc();
   }
-  if (value.size() == 0 && tensor.bytes == 0) return;
-  if (tensor.data.data == nullptr) refuse(" is unallocated. Try calling allocate_tensors() first.");
-  if (tensor.bytes != value.size()) refuse(" has just been resized.");
-  std::memmove(tensor.data.data, value.data(), value.size());  // The value may be its own view.
-  tensor.data_is_stale = false;
+  if (value.size() > 0 || tensor.bytes > 0) {
+    if (!tensor.data.data) refuse(" is unallocated. Try calling allocate_tensors() first.");
+    if (tensor.bytes != value.size()) refuse(" has just been resized.");
+    std::memmove(tensor.data.data, value.data(), value.size());  // The value may be its own view.
+    tensor.data_is_stale = false;
+  }
+  claims_[subgraph].note_write(index);
 }
 
 bool Interpreter::write_exact(int subgraph, int index, nb::handle array, int type) {
-  const Lock lock = wait_for_turn();
+  const Turns::Turn turn = turns_.take();
   const TfLiteTensor& tensor = tensor_at(subgraph, index);
   if (tensor.type != type || tensor.dims == nullptr) return false;
   const Borrowed value(array, PyBUF_STRIDES);
@@ -254,8 +304,8 @@ bool Interpreter::write_exact(int subgraph, int index, nb::handle array, int typ
 
 nb::object Interpreter::read_plain(int subgraph, int index, nb::handle empty,
                                    const nb::dict& dtypes) {
-  const Lock lock = wait_for_turn();
-  const TfLiteTensor& tensor = readable_tensor(subgraph, index);
+  const Turns::Turn turn = turns_.take();
+  const TfLiteTensor& tensor = readable_tensor(subgraph, index, false);
   PyObject* dtype = PyDict_GetItem(dtypes.ptr(), nb::int_(static_cast<int>(tensor.type)).ptr());
   if (!dtype || !tensor.data.data || !tensor.dims || tensor.dims->size == 0) return nb::none();
   if (tensor.sparsity) return nb::none();
@@ -267,12 +317,12 @@ nb::object Interpreter::read_plain(int subgraph, int index, nb::handle empty,
 }
 
 nb::dict Interpreter::describe(int subgraph, int index) {
-  const Lock lock = wait_for_turn();
+  const Turns::Turn turn = turns_.take();
   return describe_tensor(tensor_at(subgraph, index));
 }
 
 int Interpreter::tensor_count(int subgraph) {
-  const Lock lock = wait_for_turn();
+  const Turns::Turn turn = turns_.take();
   return static_cast<int>(subgraph_at(subgraph).tensors_size());
 }
 
@@ -299,6 +349,7 @@ void bind_interpreter(nb::module_& module) {
       .def("allocate", &Interpreter::allocate)
       .def("invoke", &Interpreter::invoke)
       .def("reset_variables", &Interpreter::reset_variables)
+      .def("exclusively", &Interpreter::exclusively)
       .def("layout", &Interpreter::layout)
       .def("view", &Interpreter::view)
       .def("write", &Interpreter::write)

@@ -1,20 +1,21 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
+#include "claims.h"
 #include "model.h"
 #include "support.h"
 #include "tensor_memory.h"
 #include "tensorflow/lite/interpreter.h"
 #include "tensorflow/lite/mutable_op_resolver.h"
+#include "turns.h"
 #include "twite/error_collector.h"
 
 namespace twite::python {
 
 // A tflite::Interpreter that no Python program can crash: not with a bad index, not from a second
-// thread, and not with a view of memory that has moved.
+// thread, and not with a view of memory that has moved. Nor does it give a thread another's answer.
 class Interpreter {
  public:
   // `resolver` is a value of OpResolverType. `register_operators` is given the resolver's address.
@@ -34,8 +35,9 @@ class Interpreter {
 
   // The type and the shape.
   nb::tuple layout(int subgraph, int index);
-  // The tensor's own memory. While it is alive, nothing that could move it is allowed.
-  Memory view(int subgraph, int index);
+  // The tensor's own memory. While it is alive, nothing that could move it is allowed. If the
+  // caller `may_write`, an input counts as set.
+  Memory view(int subgraph, int index, bool may_write);
   void write(int subgraph, int index, nb::handle bytes);
 
   // Shortcuts for dense arrays of plain numbers, since a small model runs in microseconds.
@@ -47,17 +49,19 @@ class Interpreter {
   nb::dict describe(int subgraph, int index);
   int tensor_count(int subgraph);
 
+  // Calls `work`, while other threads wait.
+  nb::object exclusively(const nb::callable& work);
+
   // Calls `read` with the interpreter, once no other thread is working on it.
   template <class Read>
   auto look(const Read& read) {
-    const Lock lock = wait_for_turn();
+    const Turns::Turn turn = turns_.take();
     return read(std::as_const(*interpreter_));
   }
 
  private:
-  using Lock = std::unique_lock<std::recursive_mutex>;
-
-  Lock wait_for_turn();
+  // Raises if the call could move tensors under another thread, or under a view.
+  Turns::Turn turn_to_change();
   // Runs `action`, which may move tensors, without the GIL, and raises its failure.
   template <class Action>
   void change(const Action& action);
@@ -66,7 +70,8 @@ class Interpreter {
   TfLiteTensor& tensor_at(int subgraph, int index);
   tflite::SignatureRunner* runner_for(int subgraph);
   void require_contents(int subgraph, int index);
-  TfLiteTensor& readable_tensor(int subgraph, int index);
+  bool is_input(int subgraph, int index);
+  TfLiteTensor& readable_tensor(int subgraph, int index, bool may_write);
   void store(int subgraph, int index, const Borrowed& value);
 
   Model model_;
@@ -74,8 +79,8 @@ class Interpreter {
   std::vector<nb::object> delegates_;
   ErrorCollector errors_;
   std::unique_ptr<tflite::Interpreter> interpreter_;
-  // Recursive, because a custom operator may call back into Python.
-  std::recursive_mutex mutex_;
+  Turns turns_;
+  std::vector<Claims> claims_;  // For each subgraph.
   // The GIL guards these two.
   int views_ = 0;
   bool is_changing_ = false;

@@ -59,9 +59,10 @@ GpuAccelerationConfig gpu_config(int backend, bool allows_float16, bool is_susta
 }
 
 void init_run_options(SessionRunOptions* self, std::string signature, bool quantize,
-                      bool dequantize, bool resize, std::optional<double> timeout) {
+                      bool dequantize, bool resize, std::optional<double> timeout,
+                      std::optional<bool> stream) {
   constexpr double kLongestTimeout = 1e9;  // Its nanoseconds still fit 64 bits.
-  new (self) SessionRunOptions{std::move(signature), quantize, dequantize, resize};
+  new (self) SessionRunOptions{std::move(signature), quantize, dequantize, resize, {}, stream};
   if (!timeout) return;
   self->timeout = std::chrono::duration_cast<std::chrono::nanoseconds>(
       std::chrono::duration<double>(std::min(*timeout, kLongestTimeout)));
@@ -87,7 +88,7 @@ nb::list signatures_of(const Session& session) {
   nb::list list;
   for (const SessionSignature& signature : session.signatures()) {
     list.append(nb::make_tuple(text(signature.key), describe(signature.inputs),
-                               describe(signature.outputs)));
+                               describe(signature.outputs), signature.has_state));
   }
   return list;
 }
@@ -143,7 +144,7 @@ void bind_session(nb::module_& module) {
   nb::class_<GpuAccelerationConfig>(module, "GpuConfig").def_static("create", gpu_config);
   nb::class_<SessionRunOptions>(module, "RunOptions")
       .def("__init__", init_run_options, "signature"_a, "quantize"_a, "dequantize"_a, "resize"_a,
-           "timeout"_a.none());
+           "timeout"_a.none(), "stream"_a.none());
   nb::class_<Session>(module, "Session")
       .def_static("create", create, "model"_a, "threads"_a, "concurrency"_a, "gpu"_a.none(),
                   "limits"_a)

@@ -3,6 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from ._fork import guard_imports as _guard_imports
+
+_guard_imports()
+
 if TYPE_CHECKING:
     from . import experimental as experimental
     from . import interpreter as interpreter

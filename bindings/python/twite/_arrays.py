@@ -81,7 +81,7 @@ def is_viewable(type_: int) -> bool:
 def to_array(value: ArrayLike, type_: int) -> Array:
     """`value` in row-major order and in this machine's byte order, for a tensor of `type_`."""
     if type_ == STRING and not isinstance(value, np.ndarray):
-        return np.array(value, object)  # NumPy's own strings lose their trailing null bytes.
+        return np.array(_whole_strings(value), object)
     array = np.asarray(value, order="C")
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
@@ -111,8 +111,22 @@ def decode(memory: _core.Memory) -> Array:
     return np.ndarray(shape, dtype_of(type_), buffer)
 
 
+def _whole_strings(value: object) -> object:
+    """Python's own strings for NumPy's, whose trailing zero bytes NumPy would take for padding."""
+    if isinstance(value, list | tuple):
+        return [_whole_strings(item) for item in value]
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        # Alone, a string has nothing to be padded to. But NumPy stores b"" as one zero byte.
+        is_binary = value.dtype.kind == "S" and value.itemsize > 1
+        return value.tobytes() if is_binary else value.item()
+    if isinstance(value, np.bytes_):
+        return b"".join([value])
+    return str.__str__(value) if isinstance(value, np.str_) else value
+
+
 def _join_strings(array: Array) -> bytes:
-    strings = [item.encode() if isinstance(item, str) else item for item in array.flat]
+    items = array.flat if array.ndim else [_whole_strings(array)]
+    strings = [item.encode() if isinstance(item, str) else item for item in items]
     for item in strings:
         if not isinstance(item, bytes):
             raise ValueError(f"A string tensor holds bytes or str, not {type(item).__name__}.")

@@ -94,9 +94,9 @@ def _quantization(
     }
     if facts["blockwise"]:
         scale_tensor, zero_point_tensor, dimension, block_size = facts["blockwise"]
-        parameters["scales"] = _arrays.decode(native.view(subgraph, scale_tensor)).flatten()
+        parameters["scales"] = _arrays.decode(native.view(subgraph, scale_tensor, False)).flatten()
         if zero_point_tensor >= 0:
-            stored = _arrays.decode(native.view(subgraph, zero_point_tensor))
+            stored = _arrays.decode(native.view(subgraph, zero_point_tensor, False))
             parameters["zero_points"] = stored.astype(np.int32).ravel()
         parameters["quantized_dimension"], parameters["block_size"] = dimension, block_size
     return parameters

@@ -49,6 +49,12 @@ def _converted(array: Array, spec: TensorSpec, quantize: bool, is_typed: bool) -
     given, wanted = array.dtype.kind, spec.dtype.kind
     is_default_integer = given == "i" and (not is_typed or array.dtype == np.int64)
     if spec.scale and wanted in "iu" and (given == "f" or (quantize and is_default_integer)):
+        if given != "f" and (spec.scale, spec.zero_point) != (1, 0):
+            raise ValueError(
+                f"Input '{spec.name}' was given {array.dtype} with quantize=True, which could mean "
+                f"real numbers or quantized values. Give floats for the one, or {spec.dtype} for "
+                "the other."
+            )
         return array.astype(np.float32)
     if is_default_integer and wanted in "iu":
         bounds = np.iinfo(spec.dtype)

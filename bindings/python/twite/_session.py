@@ -123,7 +123,7 @@ class Session:
     ) -> Outputs:
         """Runs the model on one array, a list or tuple of arrays by position, or a dict by name.
 
-        `quantize` takes real numbers for quantized inputs, and `dequantize` gives float32 for
+        `quantize` takes floats for quantized inputs, and `dequantize` gives float32 for
         quantized outputs. `resize` lets shapes differ where the model does not leave them open.
         Past `timeout` seconds, the wait for a turn included, it raises TimeoutError.
         """
@@ -135,6 +135,7 @@ class Session:
         self,
         items: Iterable[Inputs] | Mapping[str, Iterable[Any]],
         *,
+        stream: bool | None = None,
         signature: str = "",
         quantize: bool = False,
         dequantize: bool = False,
@@ -145,8 +146,18 @@ class Session:
 
         An item may leave out a first dimension of 1, so a batch can go through a model that takes
         one picture at a time. A dict gives a batch for each input. `timeout` is for each item.
+
+        A model with state needs `stream`. If it is True, the items advance the session's state in
+        order. If it is False, each is answered as by a new session.
         """
-        chosen, options = self._plan(signature, quantize, dequantize, resize, timeout)
+        stream = None if stream is None else bool(stream)
+        chosen, options = self._plan(signature, quantize, dequantize, resize, timeout, stream)
+        if chosen.has_state and stream is None:
+            raise ValueError(
+                "The model has state, so map must be told whether the items are one stream. "
+                "stream=True carries the state from each item to the next, and stream=False "
+                "answers each item alone."
+            )
         encoded = _encoded_items(chosen, items, quantize)
         results: list[Outputs] = []
         size = self.concurrency
@@ -194,22 +205,35 @@ class Session:
         return f"<twite.Session {inputs} -> {outputs}>"
 
     def _plan(
-        self, key: str, quantize: bool, dequantize: bool, resize: bool, timeout: float | None
+        self,
+        key: str,
+        quantize: bool,
+        dequantize: bool,
+        resize: bool,
+        timeout: float | None,
+        stream: bool | None = None,
     ) -> tuple[Signature, _core.RunOptions]:
         if key and key not in self._signatures:
             known = [key for key in self._signatures if key]
             raise ValueError(f"There is no signature named {key!r}. The model has {known}.")
-        options = _run_options(key or "", quantize, dequantize, resize, timeout)
+        options = _run_options(key or "", quantize, dequantize, resize, timeout, stream)
         return self._signatures[key] if key else self._main, options
 
 
 @functools.lru_cache(maxsize=64)
 def _run_options(
-    signature: str, quantize: bool, dequantize: bool, resize: bool, timeout: float | None
+    signature: str,
+    quantize: bool,
+    dequantize: bool,
+    resize: bool,
+    timeout: float | None,
+    stream: bool | None,
 ) -> _core.RunOptions:
     if timeout is not None and not (isinstance(timeout, SupportsFloat) and float(timeout) >= 0):
         raise ValueError(f"A timeout is a number of seconds, not {timeout!r}.")
-    return _core.RunOptions(signature, bool(quantize), bool(dequantize), bool(resize), timeout)
+    return _core.RunOptions(
+        signature, bool(quantize), bool(dequantize), bool(resize), timeout, stream
+    )
 
 
 def _gpu_config(gpu: bool | Backend | Gpu | None) -> _core.GpuConfig | None:

@@ -1,6 +1,5 @@
 """What a Session takes and gives."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, SupportsIndex, overload
@@ -67,10 +66,12 @@ class Signature:
     key: str
     inputs: tuple[TensorSpec, ...]
     outputs: tuple[TensorSpec, ...]
+    has_state: bool = False
+    """Whether running it can change the answers of later runs."""
+    _output_names: tuple[str, ...] = field(init=False, repr=False, compare=False)
 
-    @functools.cached_property
-    def _output_names(self) -> tuple[str, ...]:
-        return tuple(spec.name for spec in self.outputs)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_output_names", tuple(spec.name for spec in self.outputs))
 
 
 def signatures_of(native: _core.Session) -> dict[str, Signature]:
@@ -81,8 +82,8 @@ def signatures_of(native: _core.Session) -> dict[str, Signature]:
         )
 
     return {
-        key: Signature(key, specs(inputs), specs(outputs))
-        for key, inputs, outputs in native.signatures()
+        key: Signature(key, specs(inputs), specs(outputs), has_state)
+        for key, inputs, outputs, has_state in native.signatures()
     }
 
 

@@ -13,7 +13,7 @@ def read(native: _core.Interpreter, subgraph: int, index: int) -> Any:  # noqa: 
     array = native.read_plain(subgraph, index, np.empty, _arrays.PLAIN_DTYPES)
     if array is not None:
         return array
-    array = _arrays.decode(native.view(subgraph, index))
+    array = _arrays.decode(native.view(subgraph, index, False))
     return array.copy() if array.ndim or array.dtype.hasobject else array[()]
 
 
@@ -24,7 +24,7 @@ def view(native: _core.Interpreter, index: int) -> _arrays.Array:
             f"Tensor {index} holds strings or packed elements, which no array can view. "
             "Use get_tensor() and set_tensor()."
         )
-    return _arrays.decode(native.view(0, index))
+    return _arrays.decode(native.view(0, index, True))
 
 
 def write(native: _core.Interpreter, subgraph: int, index: int, value: ArrayLike) -> None:

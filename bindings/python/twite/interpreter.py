@@ -29,6 +29,8 @@ __all__ = [
 class Interpreter:
     """Runs a model for one thread at a time. `twite.Session` serves several.
 
+    A thread whose input or answer another thread has replaced gets RuntimeError.
+
     Give either `model_path` or `model_content`: a .tflite model, or a bundle that holds one. A path
     may also lead through a bundle, as in "hands.task/hand_detector.tflite". Later changes to the
     file or the buffer do not reach the interpreter.
@@ -207,7 +209,10 @@ class SignatureRunner:
         self._inputs, self._outputs = signature["inputs"], signature["outputs"]
 
     def __call__(self, /, **inputs: ArrayLike) -> dict[str, Any]:
-        """Resizes to the inputs, all of which are needed, and gives the outputs by name."""
+        """Resizes to the inputs, all of which are needed, and gives the outputs by name.
+
+        Calls from several threads take turns.
+        """
         native, subgraph = self._native, self._subgraph
         if inputs.keys() != self._inputs.keys():
             raise ValueError(
@@ -219,6 +224,10 @@ class SignatureRunner:
             arrays[index] = _arrays.to_array(inputs[name], type_)
             if not _arrays.fits(arrays[index], type_):
                 raise _tensors.mismatch(native, subgraph, index, arrays[index])
+        return native.exclusively(lambda: self._run(arrays))
+
+    def _run(self, arrays: dict[int, _arrays.Array]) -> dict[str, Any]:
+        native, subgraph = self._native, self._subgraph
         for index, array in arrays.items():
             native.resize(subgraph, index, array.shape, False)
         native.allocate(subgraph)

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "api/session/pool.h"
+#include "base/fork.h"
 #include "base/machine.h"
 #include "base/thread_pool.h"
 #include "tensorflow/lite/kernels/register.h"
@@ -22,6 +23,8 @@ using session::Route;
 using session::Worker;
 
 constexpr int kMaxConcurrency = 4096;
+
+enum class Call : uint8_t { kRun, kMap };
 
 // Runs `action`, which gives a Result<T> and keeps its argument at the kind that a failure would
 // be of. No exception comes out.
@@ -96,23 +99,34 @@ struct Session::Parts {
   }
 
   SessionRun run(const std::vector<SessionInput>& inputs, const SessionRunOptions& run_options,
-                 BatchAxis batch_axis) {
+                 Call call) {
     using Outputs = std::vector<SessionOutput>;
     return attempt<Outputs>([&](SessionFailure& kind) -> Result<Outputs> {
       const Deadline deadline = deadline_of(run_options);
       TWITE_ASSIGN(const Route* route, route_for(run_options.signature));
+      const bool maps_state = call == Call::kMap && route->signature.has_state;
+      TWITE_REQUIRE(!maps_state || run_options.stream.has_value(),
+                    "The model has state, so map needs the option stream: true carries the state "
+                    "from each item to the next, and false answers each item alone.");
+      const BatchAxis batch_axis = call == Call::kMap ? BatchAxis::kOptional : BatchAxis::kRequired;
       TWITE_ASSIGN(const std::vector<Argument> arguments,
                    match_inputs(route->signature, inputs, run_options, batch_axis));
       kind = SessionFailure::kFailed;
       Pool::Turn turn(*pool, deadline);
       if (!turn.has_come()) return time_out(run_options, kind);
-      if (!turn.worker) {
-        TWITE_ASSIGN(turn.worker, Worker::create(*model, options));
+      const bool is_alone = maps_state && run_options.stream == false;
+      TWITE_REQUIRE(is_alone || turn.worker || !has_state,
+                    "This process was forked while another thread was changing the model's state. "
+                    "Call reset().");
+      std::unique_ptr<Worker> of_this_item;
+      std::unique_ptr<Worker>& worker = is_alone ? of_this_item : turn.worker;
+      if (!worker) {
+        TWITE_ASSIGN(worker, Worker::create(*model, options));
       }
-      TWITE_TRY(turn.worker->feed(*route, arguments));
-      note_gpu(*turn.worker);
-      TWITE_TRY(invoke(*turn.worker, *route, run_options, deadline, kind));
-      return turn.worker->collect(*route, run_options.dequantize);
+      TWITE_TRY(worker->feed(*route, arguments));
+      note_gpu(*worker);
+      TWITE_TRY(invoke(*worker, *route, run_options, deadline, kind));
+      return worker->collect(*route, run_options.dequantize);
     });
   }
 
@@ -122,7 +136,7 @@ struct Session::Parts {
   std::vector<SessionSignature> signatures;
   bool has_state = false;
   std::optional<Pool> pool;
-  std::mutex gpu_mutex;
+  ForkSafeMutex gpu_mutex;
   std::optional<GpuStatistics> gpu;
 };
 
@@ -161,11 +175,11 @@ SessionOutcome<std::unique_ptr<Session>> Session::create(
       parts->options.resolver = std::make_shared<tflite::ops::builtin::BuiltinOpResolver>();
     }
     TWITE_ASSIGN(std::unique_ptr<Worker> worker, Worker::create(*parts->model, parts->options));
-    parts->has_state = session::has_state(worker->interpreter());
     kind = SessionFailure::kFailed;
-    TWITE_TRY(worker->warm_up(session::routes_of(worker->interpreter()).front()));
+    TWITE_TRY(worker->warm_up(session::routes_of(worker->interpreter(), options).front()));
     // Again, because allocating corrects the shapes that the file gives its outputs.
-    parts->routes = session::routes_of(worker->interpreter());
+    parts->routes = session::routes_of(worker->interpreter(), options);
+    parts->has_state = session::has_state(worker->interpreter(), parts->routes);
     for (const Route& route : parts->routes) parts->signatures.push_back(route.signature);
     parts->note_gpu(*worker);
     parts->pool.emplace(concurrency_for(options, parts->has_state)).replace_all(std::move(worker));
@@ -191,7 +205,7 @@ std::optional<GpuStatistics> Session::gpu() const {
 }
 
 SessionRun Session::run(const std::vector<SessionInput>& inputs, const SessionRunOptions& options) {
-  return parts_->run(inputs, options, BatchAxis::kRequired);
+  return parts_->run(inputs, options, Call::kRun);
 }
 
 std::vector<SessionRun> Session::map(const std::vector<std::vector<SessionInput>>& items,
@@ -199,9 +213,21 @@ std::vector<SessionRun> Session::map(const std::vector<std::vector<SessionInput>
   using Runs = std::vector<SessionRun>;
   const auto run_all = [&](SessionFailure&) -> Result<Runs> {
     Runs runs(items.size());
+    const Result<const Route*> route = parts_->route_for(options.signature);
+    if (options.stream == true && route.ok() && (*route)->signature.has_state) {
+      for (size_t item = 0; item < items.size(); ++item) {
+        if (item == 0 || runs[item - 1].ok()) {
+          runs[item] = parts_->run(items[item], options, Call::kMap);
+        } else {
+          runs[item].error = "An earlier item of the stream failed.";
+          runs[item].failure = SessionFailure::kRefused;
+        }
+      }
+      return runs;
+    }
     const int count = static_cast<int>(items.size());
     ThreadPool(std::clamp(count, 1, concurrency())).run(count, [&](int item, int /*thread*/) {
-      runs[item] = parts_->run(items[item], options, BatchAxis::kOptional);
+      runs[item] = parts_->run(items[item], options, Call::kMap);
     });
     return runs;
   };

@@ -4,8 +4,9 @@
 #include <map>
 #include <set>
 
+#include "lower/builtin_node.h"
+#include "model/subgraph_calls.h"
 #include "runtime/int_array.h"
-#include "tensorflow/lite/c/builtin_op_data.h"
 
 namespace twite::session {
 namespace {
@@ -56,9 +57,40 @@ bool draws_at_random(int code) {
          code == kTfLiteBuiltinMultinomial;
 }
 
+// Follows calls from `root`, but not into the initializers of CALL_ONCE: what those write is the
+// same for every run. A program's own operators are trusted to keep nothing only if it asks for
+// several runs at once.
+StateUse state_use_from(const tflite::Interpreter& interpreter, int root, int concurrency) {
+  StateUse use = StateUse::kNone;
+  std::set<int> reached = {root};
+  for (std::vector<int> unvisited = {root}; !unvisited.empty();) {
+    const tflite::Subgraph& subgraph = *interpreter.subgraph(unvisited.back());
+    unvisited.pop_back();
+    for (int tensor = 0; tensor < subgraph.tensors_size(); ++tensor) {
+      if (subgraph.tensor(tensor)->is_variable) return StateUse::kWrites;
+    }
+    for (int i = 0; i < subgraph.nodes_size(); ++i) {
+      const auto& [node, registration] = *subgraph.node_and_registration(i);
+      const auto code = static_cast<TfLiteBuiltinOperator>(registration.builtin_code);
+      if (code == kTfLiteBuiltinAssignVariable || code == kTfLiteBuiltinHashtableImport) {
+        return StateUse::kWrites;
+      }
+      const bool is_unknown =
+          code == kTfLiteBuiltinCustom && !lower::BuiltinNode::of(node, registration);
+      if (draws_at_random(code) || (is_unknown && concurrency <= 1)) use = StateUse::kAdvances;
+      if (code == kTfLiteBuiltinCallOnce || node.builtin_data == nullptr) continue;
+      for (const int callee : callees(code, node.builtin_data)) {
+        if (reached.insert(callee).second) unvisited.push_back(callee);
+      }
+    }
+  }
+  return use;
+}
+
 }  // namespace
 
-std::vector<Route> routes_of(const tflite::Interpreter& interpreter) {
+std::vector<Route> routes_of(const tflite::Interpreter& interpreter,
+                             const SessionOptions& options) {
   std::vector<Route> routes;
   bool has_main = false;
   for (const std::string* key : interpreter.signature_keys()) {
@@ -67,35 +99,22 @@ std::vector<Route> routes_of(const tflite::Interpreter& interpreter) {
     routes.insert(is_main ? routes.begin() : routes.end(), route_for(interpreter, *key, subgraph));
   }
   if (!has_main) routes.insert(routes.begin(), route_for(interpreter, "", 0));
+  for (Route& route : routes) {
+    route.state_use = state_use_from(interpreter, route.subgraph, options.concurrency);
+    route.signature.has_state = route.state_use != StateUse::kNone;
+  }
   return routes;
 }
 
-// What only the initializers of CALL_ONCE write is the same in every interpreter.
-bool has_state(const tflite::Interpreter& interpreter) {
-  std::set<int> writers;
-  std::set<int> initializers;
+bool has_state(const tflite::Interpreter& interpreter, const std::vector<Route>& routes) {
+  // An initializer that draws at random gives each interpreter other values.
   for (int index = 0; index < interpreter.subgraphs_size(); ++index) {
     const tflite::Subgraph& subgraph = *interpreter.subgraph(index);
-    for (int tensor = 0; tensor < subgraph.tensors_size(); ++tensor) {
-      if (subgraph.tensor(tensor)->is_variable) return true;
-    }
     for (int i = 0; i < subgraph.nodes_size(); ++i) {
-      const auto& [node, registration] = *subgraph.node_and_registration(i);
-      const int code = registration.builtin_code;
-      if (draws_at_random(code)) return true;
-      if (code == kTfLiteBuiltinAssignVariable || code == kTfLiteBuiltinHashtableImport) {
-        writers.insert(index);
-      } else if (code == kTfLiteBuiltinCallOnce && node.builtin_data) {
-        initializers.insert(
-            static_cast<TfLiteCallOnceParams*>(node.builtin_data)->init_subgraph_index);
-      }
+      if (draws_at_random(subgraph.node_and_registration(i)->second.builtin_code)) return true;
     }
   }
-  // A signature can run an initializer again.
-  for (const std::string* key : interpreter.signature_keys()) {
-    initializers.erase(interpreter.GetSubgraphIndexFromSignature(key->c_str()));
-  }
-  return !std::includes(initializers.begin(), initializers.end(), writers.begin(), writers.end());
+  return std::ranges::any_of(routes, [](const Route& route) { return route.signature.has_state; });
 }
 
 }  // namespace twite::session

@@ -43,7 +43,13 @@ Status Worker::warm_up(const Route& route) {
 }
 
 Status Worker::feed(const Route& route, const std::vector<Argument>& arguments) {
-  TWITE_TRY(check(prepare(route, arguments)));
+  TWITE_REQUIRE(!is_state_half_written_,
+                "An earlier run stopped halfway through changing the model's state. Call reset().");
+  if (needs_allocating(route, arguments)) {
+    if (has_written_state_ && saved_.empty()) save_variables();
+    TWITE_TRY(check(prepare(route, arguments)));
+  }
+  TWITE_TRY(restore_variables());
   tflite::Subgraph& subgraph = *interpreter_->subgraph(route.subgraph);
   for (size_t i = 0; i < arguments.size(); ++i) {
     TWITE_TRY(write_input(arguments[i].input, *subgraph.tensor(route.inputs[i])));
@@ -60,6 +66,10 @@ Status Worker::invoke(const Route& route, Deadline deadline) {
     status = runner->Invoke();
   }
   if (deadline) interpreter_->SetCancellationFunction(nullptr, nullptr);
+  if (route.state_use == StateUse::kWrites) {
+    has_written_state_ = true;
+    is_state_half_written_ = status != kTfLiteOk;
+  }
   return check(status);
 }
 
@@ -72,7 +82,40 @@ Result<std::vector<SessionOutput>> Worker::collect(const Route& route, bool dequ
   return outputs;
 }
 
-// Allocating zeroes the variable tensors, so it happens only when a shape changes.
+bool Worker::needs_allocating(const Route& route, const std::vector<Argument>& arguments) {
+  const tflite::Subgraph& subgraph = *interpreter_->subgraph(route.subgraph);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (!same_ints(ints_of(subgraph.tensor(route.inputs[i])->dims), arguments[i].shape))
+      return true;
+  }
+  return awaits_gpu_ || !is_ready(subgraph);
+}
+
+void Worker::save_variables() {
+  std::vector<SavedVariable> saved;
+  for (int index = 0; index < interpreter_->subgraphs_size(); ++index) {
+    const tflite::Subgraph& subgraph = *interpreter_->subgraph(index);
+    for (int i = 0; i < subgraph.tensors_size(); ++i) {
+      const TfLiteTensor& tensor = *subgraph.tensor(i);
+      if (tensor.is_variable && tensor.data.raw)
+        saved.push_back({index, i, {tensor.data.raw, tensor.bytes}});
+    }
+  }
+  saved_ = std::move(saved);
+}
+
+Status Worker::restore_variables() {
+  for (const SavedVariable& saved : saved_) {
+    const TfLiteTensor& tensor = *interpreter_->subgraph(saved.subgraph)->tensor(saved.tensor);
+    TWITE_REQUIRE(tensor.data.raw && tensor.bytes == saved.bytes.size(),
+                  "The state in '{}' does not fit these shapes. Call reset() to change to them.",
+                  tensor.name);
+    saved.bytes.copy(tensor.data.raw, tensor.bytes);
+  }
+  saved_.clear();
+  return {};
+}
+
 TfLiteStatus Worker::prepare(const Route& route, const std::vector<Argument>& arguments) {
   tflite::Subgraph& subgraph = *interpreter_->subgraph(route.subgraph);
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -84,8 +127,6 @@ TfLiteStatus Worker::prepare(const Route& route, const std::vector<Argument>& ar
     const TfLiteStatus status = interpreter_->ModifyGraphWithDelegate(gpu_.get());
     if (status != kTfLiteOk && status != kTfLiteApplicationError) return status;
     awaits_gpu_ = false;
-  } else if (is_ready(subgraph)) {
-    return kTfLiteOk;
   }
   if (route.subgraph == 0) return interpreter_->AllocateTensors();
   tflite::SignatureRunner* runner = interpreter_->GetSignatureRunner(route.signature.key.c_str());

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "api/session/arguments.h"
@@ -31,7 +32,7 @@ class Worker {
   // which need not work.
   Status warm_up(const Route& route);
 
-  // Resizes and allocates if it must, and writes the inputs.
+  // Resizes and allocates if it must, and writes the inputs. The state stays as it was.
   Status feed(const Route& route, const std::vector<Argument>& arguments);
   Status invoke(const Route& route, Deadline deadline);
   // Whether the last failure came from the limit on seconds.
@@ -39,6 +40,15 @@ class Worker {
   Result<std::vector<SessionOutput>> collect(const Route& route, bool dequantizes);
 
  private:
+  struct SavedVariable {
+    int subgraph;
+    int tensor;
+    std::string bytes;
+  };
+
+  bool needs_allocating(const Route& route, const std::vector<Argument>& arguments);
+  void save_variables();
+  Status restore_variables();
   TfLiteStatus prepare(const Route& route, const std::vector<Argument>& arguments);
   // A failure carries what was reported since the last check.
   Status check(TfLiteStatus status);
@@ -46,6 +56,10 @@ class Worker {
   ErrorCollector errors_;
   std::shared_ptr<TfLiteDelegate> gpu_;
   bool awaits_gpu_ = false;
+  bool has_written_state_ = false;
+  bool is_state_half_written_ = false;
+  // Allocating zeroes the variable tensors. Their values wait here until it has succeeded.
+  std::vector<SavedVariable> saved_;
   TfLiteStatus last_status_ = kTfLiteOk;
   std::unique_ptr<tflite::Interpreter> interpreter_;
 };

@@ -156,7 +156,11 @@ TEST(Session, KeepsOneStateUntilItIsReset) {
   EXPECT_TRUE(session->has_state());
   EXPECT_EQ(session->concurrency(), 1);
   EXPECT_THAT(first_of(session->run(inputs)), ElementsAre(101));
-  EXPECT_THAT(first_of(session->map({inputs, inputs})[1]), ElementsAre(103));
+  EXPECT_THAT(first_of(session->map({inputs, inputs}, {.stream = true})[1]), ElementsAre(103));
+  EXPECT_THAT(first_of(session->map({inputs, inputs}, {.stream = false})[1]), ElementsAre(101));
+  EXPECT_THAT(refusal(session->map({inputs})[0]), HasSubstr("needs the option stream"));
+  EXPECT_THAT(refusal(session->map({{}, inputs}, {.stream = true})[1]), HasSubstr("earlier item"));
+  EXPECT_THAT(first_of(session->run(inputs)), ElementsAre(104));
   ASSERT_TRUE(session->reset().ok());
   EXPECT_THAT(first_of(session->run(inputs)), ElementsAre(101));
 }
@@ -165,6 +169,30 @@ TEST(Session, AVariableThatOnlyItsInitializerWritesIsNoState) {
   ModelBuilder model = accumulator();
   model.model().subgraphs[0]->operators.pop_back();
   EXPECT_FALSE(session_of(model)->has_state());
+}
+
+TEST(Session, ACustomOperatorCountsAsStateUnlessRunsMayOverlap) {
+  const TfLiteRegistration counter = {
+      .init = [](TfLiteContext*, const char*, size_t) -> void* { return new float(0); },
+      .free = [](TfLiteContext*, void* count) { delete static_cast<float*>(count); },
+      .invoke =
+          [](TfLiteContext* context, TfLiteNode* node) {
+            context->tensors[node->outputs->data[0]].data.f[0] =
+                ++*static_cast<float*>(node->user_data);
+            return kTfLiteOk;
+          }};
+  const auto resolver = std::make_shared<tflite::MutableOpResolver>();
+  resolver->AddCustom("Count", &counter);
+  ModelBuilder model;
+  model.custom_op("Count", {}, {model.output(kTfLiteFloat32, {1})});
+
+  const auto session = session_of(model, {.resolver = resolver});
+  const std::vector<std::vector<SessionInput>> items(3);
+  EXPECT_EQ(session->concurrency(), 1);
+  EXPECT_THAT(refusal(session->map(items)[0]), HasSubstr("needs the option stream"));
+  EXPECT_THAT(first_of(session->map(items, {.stream = false})[2]), ElementsAre(1));
+  EXPECT_THAT(first_of(session->map(items, {.stream = true})[2]), ElementsAre(3));
+  EXPECT_FALSE(session_of(model, {.concurrency = 2, .resolver = resolver})->has_state());
 }
 
 TEST(Session, ProfilesOnAStateOfItsOwn) {

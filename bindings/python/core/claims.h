@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+namespace twite::python {
+
+// Knows which threads' values the tensors of one subgraph hold, so that no thread takes the answer
+// to another's input for its own. Setting, invoking and reading are separate calls, which a correct
+// program may spread over any threads. So nothing is refused for coming from another thread, but
+// only to a thread that has lost something:
+//
+//   A sets, B sets, A invokes or reads            A's input was replaced before any run used it.
+//   A sets, A invokes, B sets, B invokes, A reads A's answer was replaced before anyone read it.
+//
+// A loss ends when the thread asks again. The caller holds the interpreter's lock.
+class Claims {
+ public:
+  // Each speaks of the calling thread.
+  void note_write(int tensor);
+  void note_invoke();
+  void note_read(int tensor);
+  // Resizing discards the contents of all tensors.
+  void note_resize();
+  bool has_lost_input() const;
+  bool has_lost_answer(int tensor) const;
+
+ private:
+  // It is true until its thread ends. Unlike a thread's id, its address is not reused meanwhile.
+  using Thread = std::shared_ptr<std::atomic<bool>>;
+
+  struct Input {
+    Thread thread;
+    int tensor;
+  };
+  struct LostAnswer {
+    Thread thread;
+    std::vector<int> tensors_read;  // In time, by any thread.
+  };
+
+  static const Thread& this_thread();
+  void lose(Input input);
+  void discard_answer();
+  void forget_lost_answer(const Thread& thread);
+
+  std::vector<Input> unused_inputs_;
+  // The threads whose inputs the latest run answered, and what has been read of that.
+  std::vector<Thread> askers_;
+  std::vector<int> tensors_read_;
+  std::vector<Input> lost_inputs_;
+  std::vector<LostAnswer> lost_answers_;
+};
+
+}  // namespace twite::python
