@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/fork.h"
 #include "lower/builtin_node.h"
 #include "runtime/graph.h"
 
@@ -39,7 +40,7 @@ struct SubgraphFacts {
 bool look_up(Origin tensor, std::vector<bool> SubgraphFacts::*fact) {
   // The subgraphs of an interpreter may be prepared at once.
   struct Known {
-    std::mutex mutex;
+    ForkSafeMutex mutex;
     std::map<TfLiteContext*, SubgraphFacts> by_subgraph;
   };
   const Graph& graph = Graph::of(tensor.subgraph);
