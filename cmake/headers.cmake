@@ -10,7 +10,7 @@ add_custom_command(
           -o ${schema_folder} ${TWITE_SCHEMA}
   DEPENDS ${TWITE_SCHEMA})
 # The schema of a model's metadata is not public, and is not installed.
-set(metadata_schema ${PROJECT_SOURCE_DIR}/src/model/metadata.fbs)
+set(metadata_schema ${PROJECT_SOURCE_DIR}/src/model/formats/metadata.fbs)
 set(private_folder ${TWITE_GENERATED_INCLUDE}/private)
 add_custom_command(
   OUTPUT ${private_folder}/metadata_generated.h

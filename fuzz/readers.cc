@@ -13,7 +13,7 @@
 #include "formats/ultralytics.h"
 #include "formats/wav.h"
 #include "gpu/cache.h"
-#include "model/parse_metadata.h"
+#include "model/formats/parse_metadata.h"
 #include "quiet_reporter.h"
 #include "tensorflow/lite/model_builder.h"
 #include "twite/bundle.h"

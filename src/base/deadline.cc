@@ -1,6 +1,6 @@
 #include "base/deadline.h"
 
-#include <ctime>
+#include <chrono>
 
 #include "base/limits.h"
 
@@ -10,9 +10,7 @@ namespace {
 thread_local const DeadlineScope* earliest_deadline = nullptr;
 
 double monotonic_seconds() {
-  timespec now = {};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/limits.h"
-#include "base/machine.h"
+#include "base/platform/machine.h"
 
 namespace twite {
 namespace {

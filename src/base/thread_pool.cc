@@ -1,15 +1,14 @@
 #include "base/thread_pool.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 #include <exception>
 #include <optional>
 
 #include "base/denormals.h"
-#include "base/fork.h"
-#include "base/machine.h"
+#include "base/platform/fork.h"
+#include "base/platform/machine.h"
+#include "base/platform/process.h"
 
 namespace twite {
 namespace {
@@ -77,7 +76,7 @@ ThreadPool::ThreadPool(int threads)
 }
 
 ThreadPool::~ThreadPool() {
-  if (getpid() != process_) forget_workers();
+  if (process_id() != process_) forget_workers();
   is_stopping_ = true;
   ++wake_calls_;
   wake_calls_.notify_all();
@@ -94,7 +93,7 @@ void ThreadPool::forget_workers() {
 void ThreadPool::start_workers() {
   const bool is_first = process_ == 0;
   forget_workers();
-  process_ = getpid();
+  process_ = process_id();
   fork_count_ = fork_count();
   if (!is_first && !kRestartsAfterFork) return;
   try {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <cstdint>
 #include <thread>
@@ -57,7 +55,7 @@ class ThreadPool {
   std::vector<Share> shares_;
   std::vector<std::thread> workers_;
   // Both as they were when the workers started.
-  pid_t process_ = 0;
+  int64_t process_ = 0;
   int fork_count_ = -1;
   std::atomic<bool> is_busy_{false};
   // A thread reads the job only while it holds one of its tasks.

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "base/pages.h"
+#include "base/platform/pages.h"
 
 namespace twite {
 

@@ -5,11 +5,10 @@
 #include <vector>
 
 #include "base/log.h"
+#include "base/platform/machine.h"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#elif defined(__aarch64__) || defined(__arm__)
-#include <sys/auxv.h>
 #endif
 
 namespace twite::cpu {
@@ -51,14 +50,13 @@ void add_tuned_kernels(std::vector<Kernels>& sets) {
 
 void add_tuned_kernels(std::vector<Kernels>& sets) {
   sets.push_back(neon_kernels());
-  if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) sets.push_back(neon_dot_kernels());
+  if (has_arm64_dot_product()) sets.push_back(neon_dot_kernels());
 }
 
 #elif defined(TWITE_HAS_ARM32_KERNELS)
 
 void add_tuned_kernels(std::vector<Kernels>& sets) {
-  constexpr unsigned kNeeded = HWCAP_ARM_NEON | HWCAP_ARM_VFPv4;
-  if ((getauxval(AT_HWCAP) & kNeeded) == kNeeded) sets.push_back(neon_kernels());
+  if (has_arm32_neon_with_fma()) sets.push_back(neon_kernels());
 }
 
 #else

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "base/fork.h"
 #include "base/log.h"
+#include "base/platform/fork.h"
 #include "gpu/driver.h"
 
 namespace twite::gpu {

@@ -8,7 +8,7 @@
 
 #include "base/digest.h"
 #include "base/log.h"
-#include "gpu/private_file.h"
+#include "base/platform/private_file.h"
 #include "gpu/source.h"
 
 namespace twite::gpu {

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "base/signal_guard.h"
+#include "base/platform/signal_guard.h"
 #include "gpu/driver.h"
 #include "gpu/opencl/device.h"
 #include "gpu/opengl/device.h"

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <string>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 
 namespace twite::gpu {
 namespace {
@@ -17,9 +17,9 @@ constinit std::atomic<int> driver_owner = kNoProcess;
 
 }  // namespace
 
-Result<void*> open_driver(const char* name) {
-  void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  TWITE_REQUIRE(library != nullptr, "the driver cannot be loaded: {}", dlerror());
+Result<SharedLibrary> open_driver(const char* name) {
+  Result<SharedLibrary> library = SharedLibrary::load(name, SharedLibrary::Binding::kAtLoad);
+  TWITE_REQUIRE(library.ok(), "the driver cannot be loaded: {}", library.message());
   return library;
 }
 

@@ -2,16 +2,14 @@
 
 // Drivers are opened at run time, so that the library loads on machines that have none.
 
-#include <dlfcn.h>
-
 #include <string_view>
 
+#include "base/platform/shared_library.h"
 #include "base/status.h"
 
 namespace twite::gpu {
 
-// The library is never unloaded: drivers keep threads running.
-Result<void*> open_driver(const char* name);
+Result<SharedLibrary> open_driver(const char* name);
 
 // A forked child has the drivers' locks, in whatever state, but not their threads, so any call
 // into one may hang. This comes before each use of a device, and fails in such a child.

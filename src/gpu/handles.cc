@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 #include "gpu/driver.h"
 
 namespace twite::gpu {

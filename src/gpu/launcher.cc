@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "base/digest.h"
-#include "base/signal_guard.h"
+#include "base/platform/signal_guard.h"
 #include "gpu/source.h"
 
 namespace twite::gpu {

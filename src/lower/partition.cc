@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/platform/file_mappings.h"
 #include "lower/rewrites/rewrites.h"
-#include "model/file_mappings.h"
 #include "model/tensor_size.h"
 #include "runtime/graph.h"
 #include "runtime/model_bytes.h"

@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 #include "base/thread_pool.h"
 #include "tensorflow/lite/c/common.h"
 

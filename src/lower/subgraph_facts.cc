@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 #include "lower/builtin_node.h"
 #include "runtime/graph.h"
 

@@ -1,54 +1,46 @@
 #include "tensorflow/lite/allocation.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cinttypes>
 #include <cstdlib>
-#include <cstring>
+#include <string>
 
-#include "base/file.h"
+#include "base/platform/file.h"
+#include "base/platform/pages.h"
+#include "base/platform/snapshot.h"
 #include "model/foreign_file.h"
 #include "model/owned.h"
-#include "model/snapshot.h"
 #include "tensorflow/lite/stderr_reporter.h"
 
 namespace tflite {
 namespace {
 
-// Returns a new descriptor of a regular file, named by `path` or else open as `fd`, and sets
-// `size`. On failure it reports why and returns -1.
-int open_regular_file(const char* path, int fd, ErrorReporter& reporter, uint64_t& size) {
-  // Without O_NONBLOCK, opening a pipe would wait for a writer.
-  const int file = path != nullptr ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
-                                   : fcntl(fd, F_DUPFD_CLOEXEC, 0);
-  struct stat facts = {};
-  const char* reason = nullptr;
-  if (file < 0 || fstat(file, &facts) != 0) {
-    reason = std::strerror(errno);
-  } else if (S_ISDIR(facts.st_mode)) {
-    reason = twite::describe_folder(file);
-  } else if (!S_ISREG(facts.st_mode)) {
-    reason = "It is not a regular file";
-  } else {
-    size = facts.st_size;
-    return file;
-  }
-  if (path != nullptr) {
-    reporter.Report("Could not open '%s'. %s.", path, reason);
-  } else {
-    reporter.Report("Could not use file descriptor %d. %s.", fd, reason);
-  }
-  if (file >= 0) close(file);
-  return -1;
+using twite::OpenFile;
+using twite::Result;
+using twite::Status;
+
+Result<OpenFile> if_regular(Result<OpenFile> file) {
+  if (!file.ok()) return file;
+  TWITE_REQUIRE(file->type != twite::FileType::kFolder, "{}",
+                twite::describe_folder(file->descriptor));
+  TWITE_REQUIRE(file->type == twite::FileType::kRegular, "It is not a regular file");
+  return file;
 }
 
-bool fits_address_space(uint64_t bytes, ErrorReporter& reporter) {
-  if (bytes <= PTRDIFF_MAX) return true;
-  reporter.Report("The model has %" PRIu64 " bytes, which a 32-bit program cannot hold.", bytes);
-  return false;
+Result<OpenFile> open_model_file(const char* path) {
+  Result<OpenFile> file = if_regular(twite::open_file(path));
+  TWITE_REQUIRE(file.ok(), "Could not open '{}'. {}.", path, file.message());
+  return file;
+}
+
+Result<OpenFile> duplicate_model_file(int fd) {
+  Result<OpenFile> file = if_regular(twite::duplicate_file(fd));
+  TWITE_REQUIRE(file.ok(), "Could not use file descriptor {}. {}.", fd, file.message());
+  return file;
+}
+
+Status check_fits_address_space(uint64_t bytes) {
+  TWITE_REQUIRE(bytes <= PTRDIFF_MAX, "The model has {} bytes, which a 32-bit program cannot hold.",
+                bytes);
+  return {};
 }
 
 const char* or_empty(const char* path) { return path != nullptr ? path : ""; }
@@ -84,57 +76,54 @@ MMAPAllocation::MMAPAllocation(int fd, size_t offset, size_t length, ErrorReport
 
 void MMAPAllocation::Map(const char* filename, int fd, size_t offset, const size_t* length,
                          bool map_private) try {
-  uint64_t file_size = 0;
-  fd_ = open_regular_file(filename, fd, *error_reporter_, file_size);
-  if (fd_ < 0) return;
-  if (length == nullptr && file_size == 0) {
-    error_reporter_->Report("%s: %s.", twite::kNotAModel, twite::describe_foreign_file("").c_str());
-    return;
-  }
-  const uint64_t bytes = length != nullptr ? *length : file_size;
-  if (bytes == 0 || offset > file_size || bytes > file_size - offset) {
-    error_reporter_->Report("Could not map %" PRIu64 " bytes at offset %zu of a file of %" PRIu64
-                            " bytes.",
-                            bytes, offset, file_size);
-    return;
-  }
-  if (!fits_address_space(bytes, *error_reporter_)) return;
-  const size_t into_page = offset % sysconf(_SC_PAGESIZE);
-  const twite::Result<void*> snapshot =
-      twite::take_snapshot(fd_, offset - into_page, into_page + bytes, map_private);
-  if (!snapshot.ok()) {
-    error_reporter_->Report("Could not read the model's file. %s.", snapshot.message());
-    return;
-  }
-  mapping_ = *snapshot;
-  mapping_bytes_ = into_page + bytes;
-  mapping_offset_ = offset - into_page;
-  base_ = static_cast<const char*>(mapping_) + into_page;
-  bytes_ = bytes;
+  const auto map = [&]() -> Status {
+    TWITE_ASSIGN(OpenFile file, filename ? open_model_file(filename) : duplicate_model_file(fd));
+    fd_ = file.descriptor.release();
+    TWITE_REQUIRE(length != nullptr || file.bytes > 0, "{}: {}.", twite::kNotAModel,
+                  twite::describe_foreign_file(""));
+    const uint64_t bytes = length != nullptr ? *length : file.bytes;
+    // `format` would print the largest of these as negative.
+    TWITE_REQUIRE(bytes > 0 && offset <= file.bytes && bytes <= file.bytes - offset,
+                  "Could not map {} bytes at offset {} of a file of {} bytes.",
+                  std::to_string(bytes), std::to_string(offset), file.bytes);
+    TWITE_TRY(check_fits_address_space(bytes));
+    const size_t into_page = offset % twite::page_bytes();
+    const Result<void*> snapshot =
+        twite::take_snapshot(fd_, offset - into_page, into_page + bytes, map_private);
+    TWITE_REQUIRE(snapshot.ok(), "Could not read the model's file. {}.", snapshot.message());
+    mapping_ = *snapshot;
+    mapping_bytes_ = into_page + bytes;
+    mapping_offset_ = offset - into_page;
+    base_ = static_cast<const char*>(mapping_) + into_page;
+    bytes_ = bytes;
+    return {};
+  };
+  if (const Status status = map(); !status.ok()) error_reporter_->Report("%s", status.message());
 } catch (const std::bad_alloc&) {
   // A constructor that throws would leave the descriptor open.
   error_reporter_->Report("Out of memory.");
 }
 
 MMAPAllocation::~MMAPAllocation() {
+  const twite::Descriptor file(fd_);  // It must outlast the snapshot.
   if (mapping_ != nullptr) twite::release_snapshot(mapping_, mapping_bytes_);
-  if (fd_ >= 0) close(fd_);
 }
 
 FileCopyAllocation::FileCopyAllocation(const char* filename, ErrorReporter* error_reporter)
     : Allocation(error_reporter, Type::kFileCopy) {
-  uint64_t size = 0;
-  const twite::Descriptor file(open_regular_file(or_empty(filename), -1, *error_reporter_, size));
-  if (file.number() < 0 || !fits_address_space(size, *error_reporter_)) return;
-  twite::Malloced<void> copy(std::malloc(size + 1));  // Not null for an empty file.
-  const twite::Status status = copy ? twite::read_unchanged(file.number(), 0, copy.get(), size)
-                                    : twite::invalid("Out of memory");
-  if (!status.ok()) {
-    error_reporter_->Report("Could not read '%s'. %s.", filename, status.message());
-    return;
-  }
-  copy_ = copy.release();
-  bytes_ = size;
+  const auto read = [&]() -> Status {
+    TWITE_ASSIGN(const OpenFile file, open_model_file(or_empty(filename)));
+    TWITE_TRY(check_fits_address_space(file.bytes));
+    twite::Malloced<void> copy(std::malloc(file.bytes + 1));  // Not null for an empty file.
+    const Status status =
+        copy ? twite::read_unchanged(file.descriptor.number(), 0, copy.get(), file.bytes)
+             : twite::invalid("Out of memory");
+    TWITE_REQUIRE(status.ok(), "Could not read '{}'. {}.", filename, status.message());
+    copy_ = copy.release();
+    bytes_ = file.bytes;
+    return {};
+  };
+  if (const Status status = read(); !status.ok()) error_reporter_->Report("%s", status.message());
 }
 
 FileCopyAllocation::~FileCopyAllocation() { std::free(copy_); }

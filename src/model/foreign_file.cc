@@ -1,12 +1,10 @@
 #include "model/foreign_file.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstddef>
 
-#include "model/bundle.h"
+#include "model/formats/bundle.h"
 
 namespace twite {
 namespace {
@@ -94,8 +92,8 @@ const char* describe_text(std::string_view bytes) {
 
 }  // namespace
 
-const char* describe_folder(int folder) {
-  if (faccessat(folder, "saved_model.pb", F_OK, 0) == 0) {
+const char* describe_folder(const Descriptor& folder) {
+  if (folder_holds(folder, "saved_model.pb")) {
     return "It is a folder with a TensorFlow SavedModel; convert it with "
            "tf.lite.TFLiteConverter.from_saved_model";
   }

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/platform/file.h"
+
 namespace twite {
 
 // Programs that were written for TensorFlow Lite look for these words.
@@ -15,7 +17,7 @@ std::string describe_foreign_file(std::string_view bytes);
 // `failure` is why the archive could not be searched, or else empty.
 std::string describe_zip_without_models(std::string_view bytes, std::string_view failure);
 
-// For an open folder. It gives a sentence without its full stop.
-const char* describe_folder(int folder);
+// It gives a sentence without its full stop.
+const char* describe_folder(const Descriptor& folder);
 
 }  // namespace twite

@@ -1,14 +1,12 @@
 // Opens a model wherever it lies: in a file of its own, in memory, or in a bundle.
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <utility>
 
-#include "model/bundle.h"
+#include "base/platform/file.h"
 #include "model/foreign_file.h"
+#include "model/formats/bundle.h"
 #include "model/guarded_load.h"
 #include "model/outcome.h"
 #include "model/owned.h"
@@ -99,16 +97,6 @@ FlatBufferModel::Ptr open(Allocation::Ptr allocation, const Request& request,
     allocation = std::make_unique<BundledAllocation>(*std::move(model), reporter);
   }
   return FlatBufferModel::BuildFromAllocation(std::move(allocation), reporter);
-}
-
-// How much of the path names a file, if the rest treats that file as a folder. Or else all of it.
-size_t length_to_file(const std::string& path) {
-  struct stat facts = {};
-  if (stat(path.c_str(), &facts) == 0 || errno != ENOTDIR) return path.size();
-  for (size_t end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1)) {
-    if (stat(path.substr(0, end).c_str(), &facts) == 0 && S_ISREG(facts.st_mode)) return end;
-  }
-  return path.size();
 }
 
 }  // namespace

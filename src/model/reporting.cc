@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstdio>
 
+#include "base/platform/process.h"
 #include "tensorflow/lite/minimal_logging.h"
 #include "tensorflow/lite/stderr_reporter.h"
 
@@ -48,11 +49,10 @@ void logging_internal::MinimalLogger::Log(LogSeverity severity, const char* form
 void logging_internal::MinimalLogger::LogFormatted(LogSeverity severity, const char* format,
                                                    va_list args) {
   if (severity < minimum_severity) return;
-  flockfile(stderr);  // Keeps the lines of two threads apart.
+  const twite::StderrLock lock;
   std::fputs(label(severity), stderr);
   std::vfprintf(stderr, format, args);
   std::fputc('\n', stderr);
-  funlockfile(stderr);
 }
 
 int ErrorReporter::Report(const char* format, ...) {

@@ -1,6 +1,6 @@
 #include "runtime/environment.h"
 
-#include "model/file_mappings.h"
+#include "base/platform/file_mappings.h"
 #include "runtime/buffer_handles.h"
 #include "runtime/graph.h"
 #include "tensorflow/lite/interpreter.h"

@@ -7,9 +7,9 @@
 #include <mutex>
 #include <vector>
 
-#include "base/fork.h"
 #include "base/limits.h"
 #include "base/memory_budget.h"
+#include "base/platform/fork.h"
 #include "model/reader.h"
 #include "runtime/cancellation.h"
 #include "runtime/heap.h"

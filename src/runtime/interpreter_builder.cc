@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/file_mappings.h"
+#include "base/platform/file_mappings.h"
 #include "model/reader.h"
 #include "runtime/environment.h"
 #include "runtime/loader.h"

@@ -1,4 +1,4 @@
-#include "base/fork.h"
+#include "base/platform/fork.h"
 
 #include <gtest/gtest.h>
 

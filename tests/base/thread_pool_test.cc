@@ -8,7 +8,7 @@
 #include <fstream>
 #include <future>
 
-#include "base/machine.h"
+#include "base/platform/machine.h"
 #include "support/process.h"
 
 namespace twite {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <thread>
 
-#include "gpu/private_file.h"
+#include "base/platform/private_file.h"
 #include "gpu/running.h"
 #include "support/temporary_folder.h"
 

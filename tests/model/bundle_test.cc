@@ -5,7 +5,7 @@
 #include <random>
 
 #include "model/archives.h"
-#include "model/parse_metadata.h"
+#include "model/formats/parse_metadata.h"
 #include "model/reading.h"
 #include "private/metadata_generated.h"
 #include "support/temporary_folder.h"

@@ -20,7 +20,7 @@ def with_metadata(model, inputs=(), outputs=(), files=None, **fields):
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "entry.json")
         source.write_text(json.dumps({"subgraph_metadata": [tensors], **fields}))
-        definition = ROOT / "src" / "model" / "metadata.fbs"
+        definition = ROOT / "src" / "model" / "formats" / "metadata.fbs"
         subprocess.run(["flatc", "--binary", "-o", folder, definition, source], check=True)
         entry = source.with_suffix(".bin").read_bytes()
     return with_entry(model, entry, files)

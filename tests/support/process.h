@@ -12,8 +12,8 @@
 #include <set>
 #include <string>
 
-#include "base/file.h"
-#include "model/lease.h"
+#include "base/platform/file.h"
+#include "base/platform/lease.h"
 
 namespace twite::testing {
 

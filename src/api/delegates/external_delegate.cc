@@ -1,14 +1,13 @@
 #include "tensorflow/lite/delegates/external/external_delegate.h"
 
-#include <dlfcn.h>
-
 #include <map>
 #include <mutex>
 #include <new>
 #include <string>
 #include <utility>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
+#include "base/platform/shared_library.h"
 #include "tensorflow/lite/delegates/external/external_delegate_interface.h"
 #include "tensorflow/lite/stderr_reporter.h"
 #include "twite/plugin.h"
@@ -17,6 +16,20 @@ namespace {
 
 using Create = decltype(&tflite_plugin_create_delegate);
 using Destroy = decltype(&tflite_plugin_destroy_delegate);
+
+struct Plugin {
+  Create create;
+  Destroy destroy;
+};
+
+twite::Result<Plugin> load_plugin(const char* path) {
+  using twite::SharedLibrary;
+  TWITE_ASSIGN(const SharedLibrary library,
+               SharedLibrary::load(path, SharedLibrary::Binding::kAtFirstCall));
+  TWITE_ASSIGN(void* create, library.required_symbol("tflite_plugin_create_delegate"));
+  TWITE_ASSIGN(void* destroy, library.required_symbol("tflite_plugin_destroy_delegate"));
+  return Plugin{reinterpret_cast<Create>(create), reinterpret_cast<Destroy>(destroy)};
+}
 
 // The caller gets the plugin's own delegate rather than a wrapper, so that classic and opaque ones
 // work alike and buffer handles have one owner. This remembers how to destroy each.
@@ -95,13 +108,10 @@ TfLiteExternalDelegateOptions TfLiteExternalDelegateOptionsDefault(const char* l
 TfLiteDelegate* TfLiteExternalDelegateCreate(const TfLiteExternalDelegateOptions* options) {
   const char* path = options != nullptr && options->lib_path != nullptr ? options->lib_path : "";
   if (*path == '\0') return refuse(path, "no library is named");
-  // It stays loaded: threads and exit handlers of its own may outlive its delegates.
-  void* library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-  if (library == nullptr) return refuse(path, dlerror());
-  const auto create = reinterpret_cast<Create>(dlsym(library, "tflite_plugin_create_delegate"));
-  if (create == nullptr) return refuse(path, dlerror());
-  const auto destroy = reinterpret_cast<Destroy>(dlsym(library, "tflite_plugin_destroy_delegate"));
-  if (destroy == nullptr) return refuse(path, dlerror());
+  const twite::Result<Plugin> plugin = load_plugin(path);
+  if (!plugin.ok()) return refuse(path, plugin.message());
+  const Create create = plugin->create;
+  const Destroy destroy = plugin->destroy;
   if (!twite::bind_to_twite(reinterpret_cast<void*>(create)))
     return refuse(path, "its calls could not be bound to twite");
 

@@ -3,12 +3,8 @@
 #include <farmhash.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 
-#include "base/file.h"
+#include "base/platform/file.h"
 #include "tensorflow/lite/context_util.h"
 
 namespace tflite::delegates {
@@ -57,21 +53,14 @@ TfLiteStatus SerializationEntry::SetData(TfLiteContext* context, const char* dat
 TfLiteStatus SerializationEntry::GetData(TfLiteContext* context, std::string* data) const {
   if (data == nullptr) return kTfLiteError;
   data->clear();
-  std::FILE* file = std::fopen(path_.c_str(), "rbe");
-  int error = file == nullptr ? errno : 0;
-  if (file != nullptr) {
-    std::array<char, 1 << 14> block;
-    while (const size_t count = std::fread(block.data(), 1, block.size(), file)) {
-      data->append(block.data(), count);
-    }
-    if (std::ferror(file) != 0) error = errno;
-    std::fclose(file);
+  twite::Result<std::string> contents = twite::read_file(path_);
+  if (!contents.ok()) {
+    TF_LITE_MAYBE_KERNEL_LOG(context, "Could not read '%s'. %s.", path_.c_str(),
+                             contents.message());
+    return kTfLiteDelegateDataReadError;
   }
-  if (error == 0 || error == ENOENT) return data->empty() ? kTfLiteDelegateDataNotFound : kTfLiteOk;
-  data->clear();
-  TF_LITE_MAYBE_KERNEL_LOG(context, "Could not read '%s'. %s.", path_.c_str(),
-                           std::strerror(error));
-  return kTfLiteDelegateDataReadError;
+  *data = *std::move(contents);
+  return data->empty() ? kTfLiteDelegateDataNotFound : kTfLiteOk;
 }
 
 Serialization::Serialization(const SerializationParams& params)

@@ -1,11 +1,9 @@
 #include "api/delegates/symbol_binding.h"
 
-#include <dlfcn.h>
-
 #include <string_view>
 
 #include "api/c/boundary.h"
-#include "base/loaded_library.h"
+#include "base/platform/loaded_library.h"
 
 namespace twite {
 namespace {
@@ -14,11 +12,6 @@ namespace {
 // others that a plugin brings along touch public structs, or objects that it made itself.
 bool reads_private_objects(std::string_view name) {
   return name.starts_with("TfLiteOpaque") || name.starts_with("TfLiteOperator");
-}
-
-const void* library_base(const void* address) {
-  Dl_info info{};
-  return dladdr(address, &info) != 0 ? info.dli_fbase : nullptr;
 }
 
 }  // namespace
@@ -38,7 +31,7 @@ bool bind_to_twite(const void* address) {
 }
 
 void* hand_back(const void* callback, const char* name) {
-  if (library_base(callback) == library_base(reinterpret_cast<void*>(&hand_back))) return nullptr;
+  if (LoadedLibrary::is_in_twite(callback)) return nullptr;
   return unless_thrown<void*>(nullptr, [&]() -> void* {
     const auto other = LoadedLibrary::containing(callback);
     void* function = other ? other->own_symbol(name) : nullptr;

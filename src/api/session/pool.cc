@@ -1,6 +1,6 @@
 #include "api/session/pool.h"
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 
 namespace twite::session {
 

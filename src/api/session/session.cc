@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "api/session/pool.h"
-#include "base/fork.h"
-#include "base/machine.h"
+#include "base/platform/fork.h"
+#include "base/platform/machine.h"
 #include "base/thread_pool.h"
 #include "tensorflow/lite/kernels/register.h"
 #include "tensorflow/lite/model_builder.h"

@@ -1,6 +1,6 @@
 #include "twite/signal_handlers.h"
 
-#include "base/signal_guard.h"
+#include "base/platform/signal_guard.h"
 
 namespace twite {
 

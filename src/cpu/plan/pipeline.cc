@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "base/checked.h"
-#include "base/machine.h"
+#include "base/platform/machine.h"
 
 namespace twite::cpu {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/machine.h"
+#include "base/platform/machine.h"
 #include "cpu/steps/operands.h"
 #include "cpu/steps/steps.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/machine.h"
+#include "base/platform/machine.h"
 #include "cpu/steps/convolution.h"
 #include "cpu/steps/staging.h"
 #include "cpu/steps/steps.h"

@@ -1,13 +1,7 @@
 #include "cpu/weights/cache_file.h"
 
-#include <sys/mman.h>
-#include <sys/stat.h>
-
-#include <climits>
-#include <cstdlib>
-
-#include "base/file.h"
 #include "base/log.h"
+#include "base/platform/file.h"
 
 namespace twite::cpu {
 namespace {
@@ -16,27 +10,13 @@ namespace {
 // it a few times, and not once for each.
 constexpr int kGrowthShare = 4;
 
-// Where a link leads, so that the link itself stays.
-std::string followed(const std::string& path) {
-  std::array<char, PATH_MAX> target;
-  return realpath(path.c_str(), target.data()) ? target.data() : path;
-}
-
 }  // namespace
 
 Result<WeightCache::Mapped> WeightCache::Mapped::open(const std::string& path) {
-  const Descriptor file = Descriptor::for_reading(path);
-  struct stat facts {};
-  if (file.number() < 0 || fstat(file.number(), &facts) != 0) return system_failure(path);
-  TWITE_REQUIRE(S_ISREG(facts.st_mode), "it is no regular file");
-  TWITE_REQUIRE(facts.st_size > 0 && facts.st_size <= PTRDIFF_MAX, "it has {} bytes",
-                facts.st_size);
-  const auto size = static_cast<size_t>(facts.st_size);
-  void* data = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.number(), 0);
-  if (data == MAP_FAILED) return system_failure(path);  // NOLINT(performance-no-int-to-ptr)
+  TWITE_ASSIGN(MappedFile file, map_file(path));
   Mapped cache;
-  cache.mapping = {data, [size](void* mapped) { munmap(mapped, size); }};
-  TWITE_ASSIGN(cache.contents, read_cache({static_cast<const char*>(data), size}));
+  cache.mapping = std::move(file.owner);
+  TWITE_ASSIGN(cache.contents, read_cache(file.bytes));
   return cache;
 }
 
@@ -99,7 +79,8 @@ Status WeightCache::write() const {
     contents[key] = parts.emplace_back(reinterpret_cast<const char*>(kept.bytes.get()), kept.size);
   const std::string index = cache_index(contents);
   parts.front() = index;
-  return replace_cache_file(followed(path_), {kCacheMagic.data(), kCacheMagic.size()}, parts);
+  // A link stays, and the file that it leads to is replaced.
+  return replace_cache_file(follow_links(path_), {kCacheMagic.data(), kCacheMagic.size()}, parts);
 }
 
 void WeightCache::rebuild() {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 #include "cpu/weights/cache_format.h"
 #include "cpu/weights/request.h"
 

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <map>
 
-#include "base/fork.h"
-#include "base/pages.h"
+#include "base/platform/fork.h"
+#include "base/platform/pages.h"
 #include "cpu/weights/packing.h"
 
 namespace twite::cpu {

@@ -3,10 +3,10 @@
 namespace twite::gpu::opencl {
 
 Result<Api> Api::load() {
-  TWITE_ASSIGN(void* library, open_driver("libOpenCL.so.1"));
+  TWITE_ASSIGN(const SharedLibrary library, open_driver("libOpenCL.so.1"));
   Api api;
   FunctionLoader loader;
-#define TWITE_LOAD(name) loader.load(api.name, #name, dlsym(library, #name));
+#define TWITE_LOAD(name) loader.load(api.name, #name, library.symbol(#name));
   TWITE_OPENCL_FUNCTIONS(TWITE_LOAD)
 #undef TWITE_LOAD
   TWITE_TRY(loader.status());

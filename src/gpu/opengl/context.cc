@@ -39,9 +39,9 @@ void Context::leave() {
 }
 
 Status Context::load_functions() {
-  TWITE_ASSIGN(void* library, open_driver("libEGL.so.1"));
+  TWITE_ASSIGN(const SharedLibrary library, open_driver("libEGL.so.1"));
   FunctionLoader loader;
-#define TWITE_LOAD(name) loader.load(egl_.name, #name, dlsym(library, #name));
+#define TWITE_LOAD(name) loader.load(egl_.name, #name, library.symbol(#name));
   TWITE_EGL_FUNCTIONS(TWITE_LOAD)
 #undef TWITE_LOAD
   TWITE_TRY(loader.status());

@@ -6,8 +6,8 @@ namespace twite::gpu::opengl {
 
 std::optional<SuspendedGlx> SuspendedGlx::suspend() {
   // The rule is libglvnd's, whose libGL.so.1 loads this too. If nothing has, no context is current.
-  void* library = dlopen("libGLX.so.0", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  if (library == nullptr) return std::nullopt;
+  const std::optional<SharedLibrary> library = SharedLibrary::if_loaded("libGLX.so.0");
+  if (!library) return std::nullopt;
   SuspendedGlx glx;
   void* (*context)() = nullptr;
   void* (*display)() = nullptr;
@@ -15,14 +15,13 @@ std::optional<SuspendedGlx> SuspendedGlx::suspend() {
   Drawable (*read)() = nullptr;
   FunctionLoader loader;
   const auto load = [&](auto& function, const char* name) {
-    loader.load(function, name, dlsym(library, name));
+    loader.load(function, name, library->symbol(name));
   };
   load(context, "glXGetCurrentContext");
   load(display, "glXGetCurrentDisplay");
   load(draw, "glXGetCurrentDrawable");
   load(read, "glXGetCurrentReadDrawable");
   load(glx.make_current_, "glXMakeContextCurrent");
-  dlclose(library);
   if (!loader.status().ok() || context() == nullptr) return std::nullopt;
   glx.display_ = display();
   glx.draw_ = draw();

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/platform/file_mappings.h"
 #include "lower/named_operators.h"
-#include "model/file_mappings.h"
 #include "ops/conversion/dequantize.h"
 #include "ops/linear/product_scales.h"
 #include "ops/linear/weights.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 #include "ops/control/callee.h"
 #include "ops/control/registry.h"
 #include "ops/control/value.h"

@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 #include "ops/node.h"
 #include "runtime/services.h"
 

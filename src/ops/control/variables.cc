@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 #include "ops/control/registry.h"
 #include "ops/control/value.h"
 #include "ops/operator.h"

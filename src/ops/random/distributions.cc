@@ -1,14 +1,13 @@
 // RANDOM_UNIFORM, RANDOM_STANDARD_NORMAL and MULTINOMIAL. For given seeds they draw the numbers
 // that TensorFlow Lite does.
 
-#include <sys/random.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <vector>
 
 #include "base/checked.h"
+#include "base/platform/process.h"
 #include "ops/conversion/convert.h"
 #include "ops/operator.h"
 #include "ops/random/generators.h"
@@ -27,7 +26,7 @@ class Stream {
     const auto& params = node.params<TfLiteRandomParams>();
     seeds_ = {static_cast<uint64_t>(params.seed), static_cast<uint64_t>(params.seed2)};
     if (params.seed == 0 && params.seed2 == 0) {
-      TWITE_REQUIRE(getentropy(seeds_.data(), sizeof(seeds_)) == 0,
+      TWITE_REQUIRE(read_entropy(std::as_writable_bytes(std::span(seeds_))),
                     "the node has no seeds, and the system has no entropy to give");
     }
     position_ = 0;

@@ -5,7 +5,7 @@
 #include <future>
 #include <set>
 
-#include "base/machine.h"
+#include "base/platform/machine.h"
 #include "cpu/instruction_set.h"
 #include "cpu/weights/loaded.h"
 #include "support/process.h"

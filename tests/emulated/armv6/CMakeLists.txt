@@ -7,7 +7,8 @@ project(armv6 LANGUAGES C CXX)
 set(root ${PROJECT_SOURCE_DIR}/../../..)
 include(${root}/cmake/compiler.cmake)
 
-set(sources cgroup element_type file fork format machine memory_budget status thread_pool)
+set(sources element_type format memory_budget status thread_pool
+  platform/cgroup platform/file platform/fork platform/machine platform/process)
 list(TRANSFORM sources REPLACE .+ ${root}/src/base/\\0.cc)
 add_library(base SHARED ${sources})
 set_target_properties(base PROPERTIES UNITY_BUILD ON CXX_VISIBILITY_PRESET default)

@@ -19,4 +19,8 @@ int64_t level2_cache_bytes();
 // which gives 256 KiB. The hardware threads of one core count as one.
 int64_t level2_cache_share(const std::string& cpu_folder);
 
+// What an Arm processor can do, which only the system may ask it. Each is false on other families.
+bool has_arm64_dot_product();
+bool has_arm32_neon_with_fma();
+
 }  // namespace twite

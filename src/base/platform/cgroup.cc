@@ -1,10 +1,10 @@
-#include "base/cgroup.h"
+#include "base/platform/cgroup.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <string_view>
 
-#include "base/file.h"
+#include "base/platform/file.h"
 
 namespace twite {
 namespace {

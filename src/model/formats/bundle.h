@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/zip.h"
+#include "model/formats/zip.h"
 
 namespace twite {
 

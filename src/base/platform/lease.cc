@@ -1,4 +1,4 @@
-#include "model/lease.h"
+#include "base/platform/lease.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdint>
 #include <cstdio>
 #include <utility>
@@ -28,6 +29,8 @@ bool is_local(int file) {
 }
 
 }  // namespace
+
+const int Lease::kSignal = SIGURG;
 
 // A lease belongs to one opening of a file, which duplicates and forked children share. So each
 // lease opens the file anew.

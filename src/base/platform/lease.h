@@ -4,15 +4,13 @@
 // writing, or truncates it, wait, and signals the holder. The wait ends when the lease is given up,
 // or after /proc/sys/fs/lease-break-time, which is 45 seconds.
 
-#include <csignal>
-
 namespace twite {
 
 // A handle, which is copied freely and closed once.
 class Lease {
  public:
   // It is ignored by default, so it does no harm before `signal_this_thread`.
-  static constexpr int kSignal = SIGURG;
+  static const int kSignal;
 
   // None is granted for another user's file, for one that is open for writing, or on a file system
   // that other machines can change.

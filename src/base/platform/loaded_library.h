@@ -1,11 +1,9 @@
 #pragma once
 
-#include <link.h>
-
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
+#include <utility>
 
 namespace twite {
 
@@ -15,6 +13,8 @@ class LoadedLibrary {
   static std::optional<LoadedLibrary> containing(const void* address);
   // The one that twite is part of.
   static std::optional<LoadedLibrary> of_twite();
+  // Whether `address` lies in that one. It allocates nothing.
+  static bool is_in_twite(const void* address);
 
   // What it exports under `name`, or null.
   void* own_symbol(const char* name) const;
@@ -27,18 +27,11 @@ class LoadedLibrary {
   void rebind_c_api(const std::function<void*(const char* name)>& choose) const;
 
  private:
-  using Segment = ElfW(Phdr);
+  struct Image;
 
-  bool contains(const void* address) const;
-  const Segment* segment_of(ElfW(Word) type, uintptr_t address) const;
-  uintptr_t dynamic_value(ElfW(Sxword) tag) const;
-  uintptr_t dynamic_address(ElfW(Sxword) tag) const;
-  void overwrite(uintptr_t slot, void* function) const;
+  explicit LoadedLibrary(std::shared_ptr<const Image> image) : image_(std::move(image)) {}
 
-  uintptr_t base_ = 0;
-  std::span<const Segment> segments_;
-  bool is_program_ = false;
-  std::shared_ptr<void> handle_;
+  std::shared_ptr<const Image> image_;
 };
 
 }  // namespace twite

@@ -1,9 +1,9 @@
-#include "model/parse_metadata.h"
+#include "model/formats/parse_metadata.h"
 
 #include <algorithm>
 #include <string>
 
-#include "model/metadata_source.h"
+#include "model/formats/metadata_source.h"
 
 namespace twite {
 namespace {

@@ -1,16 +1,17 @@
-#include "model/file_mappings.h"
+#include "base/platform/file_mappings.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include <csignal>
 #include <mutex>
 #include <new>
 #include <optional>
 #include <utility>
 
-#include "base/file.h"
-#include "model/lease.h"
+#include "base/platform/file.h"
+#include "base/platform/lease.h"
+#include "base/platform/pages.h"
 
 namespace twite {
 namespace {
@@ -187,7 +188,7 @@ void give_back_file_pages(const void* data, size_t bytes) {
   if (mapping == nullptr || !mapping->lease.is_open()) return;
   const size_t offset = static_cast<const std::byte*>(data) - mapping->begin;
   if (bytes > mapping->bytes - offset) return;
-  const size_t into_page = offset % sysconf(_SC_PAGESIZE);
+  const size_t into_page = offset % page_bytes();
   madvise(mapping->begin + offset - into_page, into_page + bytes, MADV_DONTNEED);
 }
 

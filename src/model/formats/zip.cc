@@ -1,4 +1,4 @@
-#include "model/zip.h"
+#include "model/formats/zip.h"
 
 #include <algorithm>
 #include <array>

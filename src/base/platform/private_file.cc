@@ -1,4 +1,4 @@
-#include "gpu/private_file.h"
+#include "base/platform/private_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -6,9 +6,9 @@
 
 #include <cerrno>
 
-#include "base/file.h"
+#include "base/platform/file.h"
 
-namespace twite::gpu {
+namespace twite {
 namespace {
 
 constexpr off_t kMaxFileBytes = off_t{1} << 30;
@@ -26,7 +26,7 @@ bool make_directories(const std::string& path) {
 Result<std::string> read_private_file(const std::string& path) {
   const Descriptor file = Descriptor::for_reading(path, O_NOFOLLOW);
   struct stat facts {};
-  if (file.number() < 0 || fstat(file.number(), &facts) != 0) return system_failure(path);
+  if (file.number() < 0 || fstat(file.number(), &facts) != 0) return file_failure(path);
   TWITE_REQUIRE(S_ISREG(facts.st_mode) && facts.st_uid == geteuid() &&
                     (facts.st_mode & (S_IWGRP | S_IWOTH)) == 0,
                 "'{}' is not a private file", path);
@@ -38,8 +38,8 @@ Result<std::string> read_private_file(const std::string& path) {
 
 Status write_private_file(const std::string& directory, const std::string& name,
                           std::string_view magic, std::string_view contents) {
-  if (!make_directories(directory)) return system_failure(directory);
+  if (!make_directories(directory)) return file_failure(directory);
   return replace_cache_file(directory + "/" + name, magic, {&contents, 1});
 }
 
-}  // namespace twite::gpu
+}  // namespace twite

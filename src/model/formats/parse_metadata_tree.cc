@@ -1,8 +1,8 @@
 // Walks the metadata by the type tables of its schema. FlatBuffers' own walker is not used, because
 // it crashes on a union without its tag, which its verifier accepts.
 
-#include "model/metadata_source.h"
-#include "model/parse_metadata.h"
+#include "model/formats/metadata_source.h"
+#include "model/formats/parse_metadata.h"
 
 namespace twite {
 namespace {

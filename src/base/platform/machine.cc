@@ -1,14 +1,15 @@
-#include "base/machine.h"
+#include "base/platform/machine.h"
 
 #include <sched.h>
+#include <sys/auxv.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/cgroup.h"
-#include "base/file.h"
+#include "base/platform/cgroup.h"
+#include "base/platform/file.h"
 
 namespace twite {
 namespace {
@@ -86,6 +87,23 @@ int64_t level2_cache_share(const std::string& cpu_folder) {
     const int64_t threads = count_cpus(read_text(cpu_folder + "/topology/thread_siblings_list"));
     return bytes / std::max<int64_t>(sharers / threads, 1);
   }
+}
+
+bool has_arm64_dot_product() {
+#ifdef __aarch64__
+  return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+#else
+  return false;
+#endif
+}
+
+bool has_arm32_neon_with_fma() {
+#ifdef __arm__
+  constexpr unsigned kNeeded = HWCAP_ARM_NEON | HWCAP_ARM_VFPv4;
+  return (getauxval(AT_HWCAP) & kNeeded) == kNeeded;
+#else
+  return false;
+#endif
 }
 
 }  // namespace twite

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "model/formats/parse_metadata.h"
 #include "model/outcome.h"
-#include "model/parse_metadata.h"
 #include "model/source.h"
 #include "tensorflow/lite/model_builder.h"
 

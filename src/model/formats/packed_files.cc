@@ -1,7 +1,7 @@
 // The files in the zip archive that ends a model.
 
+#include "model/formats/zip.h"
 #include "model/outcome.h"
-#include "model/zip.h"
 #include "tensorflow/lite/model_builder.h"
 #include "twite/metadata.h"
 

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <thread>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 
 namespace twite {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/status.h"
 
-namespace twite::gpu {
+namespace twite {
 
 // Fails for a link, and for a file that anyone else owns or may write.
 Result<std::string> read_private_file(const std::string& path);
@@ -16,4 +16,4 @@ Result<std::string> read_private_file(const std::string& path);
 Status write_private_file(const std::string& directory, const std::string& name,
                           std::string_view magic, std::string_view contents);
 
-}  // namespace twite::gpu
+}  // namespace twite

@@ -1,4 +1,4 @@
-#include "base/pages.h"
+#include "base/platform/pages.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,8 +13,6 @@ constexpr size_t kHugePageBytes = size_t{2} << 20;
 constexpr size_t kMinPopulatedBytes = size_t{16} << 10;
 // MADV_POPULATE_WRITE, which older headers lack. Linux before 5.14 refuses it, at no harm.
 constexpr int kPopulateWrite = 23;
-
-size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
 
 std::byte* align_down(std::byte* address, size_t alignment) {
   return address - reinterpret_cast<uintptr_t>(address) % alignment;
@@ -39,6 +37,8 @@ std::byte* map_at_huge_page(size_t bytes) {
 }
 
 }  // namespace
+
+size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
 
 Pages::Pages(size_t bytes) : size_(bytes) {
   if (bytes < kHugePageBytes) {

@@ -1,6 +1,7 @@
-#include "base/file.h"
+#include "base/platform/file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -36,15 +38,25 @@ bool may_write(uint64_t bytes) {
 
 Status check_replaceable(const std::string& path, std::string_view magic) {
   struct stat facts {};
-  if (lstat(path.c_str(), &facts) != 0) return errno == ENOENT ? Status() : system_failure(path);
+  if (lstat(path.c_str(), &facts) != 0) return errno == ENOENT ? Status() : file_failure(path);
   TWITE_REQUIRE(S_ISREG(facts.st_mode), "'{}' is no regular file, and is left as it is", path);
   if (facts.st_size == 0 || magic.empty()) return {};
   const Descriptor file = Descriptor::for_reading(path);
-  if (file.number() < 0) return system_failure(path);
+  if (file.number() < 0) return file_failure(path);
   std::string start(magic.size(), '\0');
   TWITE_REQUIRE(file.read_exactly(start) && start == magic,
                 "'{}' is no such cache of twite's, and is left as it is", path);
   return {};
+}
+
+Result<OpenFile> examine(Descriptor file) {
+  struct stat facts {};
+  TWITE_REQUIRE(file.number() >= 0 && fstat(file.number(), &facts) == 0, "{}",
+                std::strerror(errno));
+  const FileType type = S_ISREG(facts.st_mode)   ? FileType::kRegular
+                        : S_ISDIR(facts.st_mode) ? FileType::kFolder
+                                                 : FileType::kOther;
+  return OpenFile{std::move(file), type, static_cast<uint64_t>(facts.st_size)};
 }
 
 }  // namespace
@@ -65,6 +77,44 @@ bool Descriptor::write_all(std::string_view bytes) const {
   return transfer(write, number_, bytes.data(), bytes.size());
 }
 
+Result<OpenFile> open_file(const std::string& path) {
+  return examine(Descriptor::for_reading(path));
+}
+
+Result<OpenFile> duplicate_file(int descriptor) {
+  return examine(Descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)));
+}
+
+bool folder_holds(const Descriptor& folder, const char* name) {
+  return faccessat(folder.number(), name, F_OK, 0) == 0;
+}
+
+size_t length_to_file(const std::string& path) {
+  struct stat facts = {};
+  if (stat(path.c_str(), &facts) == 0 || errno != ENOTDIR) return path.size();
+  for (size_t end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1)) {
+    if (stat(path.substr(0, end).c_str(), &facts) == 0 && S_ISREG(facts.st_mode)) return end;
+  }
+  return path.size();
+}
+
+std::string follow_links(const std::string& path) {
+  std::array<char, PATH_MAX> target;
+  return realpath(path.c_str(), target.data()) ? target.data() : path;
+}
+
+Result<MappedFile> map_file(const std::string& path) {
+  const Result<OpenFile> file = open_file(path);
+  TWITE_REQUIRE(file.ok(), "'{}': {}", path, file.message());
+  TWITE_REQUIRE(file->type == FileType::kRegular, "it is no regular file");
+  TWITE_REQUIRE(file->bytes > 0 && file->bytes <= PTRDIFF_MAX, "it has {} bytes", file->bytes);
+  const auto size = static_cast<size_t>(file->bytes);
+  void* data = mmap(nullptr, size, PROT_READ, MAP_SHARED, file->descriptor.number(), 0);
+  if (data == MAP_FAILED) return file_failure(path);  // NOLINT(performance-no-int-to-ptr)
+  return MappedFile{{data, [size](void* mapped) { munmap(mapped, size); }},
+                    {static_cast<const char*>(data), size}};
+}
+
 bool read_at(int file, uint64_t offset, void* to, size_t bytes) {
   char* const begin = static_cast<char*>(to);
   const auto read_next = [&](int from, char* next, size_t count) {
@@ -73,17 +123,27 @@ bool read_at(int file, uint64_t offset, void* to, size_t bytes) {
   return transfer(read_next, file, begin, bytes);
 }
 
-Status system_failure(const std::string& path) {
+Status file_failure(const std::string& path) {
   return invalid("'{}': {}", path, std::strerror(errno));
 }
 
-std::string read_text(const std::string& path) {
+// It reads to the end, since the files of /proc and /sys do not know their size.
+Result<std::string> read_file(const std::string& path) {
   const Descriptor file = Descriptor::for_reading(path);
-  std::string text;
+  if (file.number() < 0 && errno == ENOENT) return std::string();
+  TWITE_REQUIRE(file.number() >= 0, "{}", std::strerror(errno));
+  std::string contents;
   std::array<char, 4096> buffer;
-  for (ssize_t count = 0; (count = read(file.number(), buffer.data(), buffer.size())) > 0;)
-    text.append(buffer.data(), count);
-  return text;
+  while (const ssize_t count = read(file.number(), buffer.data(), buffer.size())) {
+    TWITE_REQUIRE(count > 0 || errno == EINTR, "{}", std::strerror(errno));
+    if (count > 0) contents.append(buffer.data(), count);
+  }
+  return contents;
+}
+
+std::string read_text(const std::string& path) {
+  Result<std::string> text = read_file(path);
+  return text.ok() ? *std::move(text) : std::string();
 }
 
 Status replace_cache_file(const std::string& path, std::string_view magic,
@@ -95,14 +155,14 @@ Status replace_cache_file(const std::string& path, std::string_view magic,
                 bytes);
   std::string temporary = path + ".XXXXXX";
   const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));  // With mode 0600.
-  if (file.number() < 0) return system_failure(path);
+  if (file.number() < 0) return file_failure(path);
   const auto is_written = [&](std::string_view part) { return file.write_all(part); };
   // Some file systems tell that they are full only when the data is flushed.
   if (std::all_of(parts.begin(), parts.end(), is_written) && fdatasync(file.number()) == 0 &&
       std::rename(temporary.c_str(), path.c_str()) == 0) {
     return {};
   }
-  Status failure = system_failure(path);
+  Status failure = file_failure(path);
   unlink(temporary.c_str());
   return failure;
 }

@@ -1,9 +1,9 @@
-#include "base/signal_guard.h"
+#include "base/platform/signal_guard.h"
 
 #include <array>
 #include <csignal>
 
-#include "base/fork.h"
+#include "base/platform/fork.h"
 
 namespace twite {
 namespace {

@@ -1,4 +1,4 @@
-#include "model/snapshot.h"
+#include "base/platform/snapshot.h"
 
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/file.h"
-#include "base/machine.h"
-#include "model/file_mappings.h"
+#include "base/platform/file.h"
+#include "base/platform/file_mappings.h"
+#include "base/platform/machine.h"
 
 namespace twite {
 namespace {

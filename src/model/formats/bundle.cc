@@ -1,6 +1,6 @@
-#include "model/bundle.h"
+#include "model/formats/bundle.h"
 
-#include <strings.h>
+#include <algorithm>
 
 namespace twite {
 namespace {
@@ -10,9 +10,11 @@ constexpr int kDeepestNesting = 4;
 constexpr size_t kLongestName = 1024;
 constexpr size_t kLongestList = 2000;
 
+// `extension` is in lower case.
 bool has_extension(std::string_view name, std::string_view extension) {
-  return name.size() >= extension.size() && strncasecmp(&name[name.size() - extension.size()],
-                                                        extension.data(), extension.size()) == 0;
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return name.size() >= extension.size() &&
+         std::ranges::equal(name.substr(name.size() - extension.size()), extension, {}, lower);
 }
 
 // An entry that can be read in place is known by its bytes, and any other by its name.
