@@ -28,8 +28,9 @@ bool is_past_deadline() {
 }
 
 Status check_deadline() {
-  TWITE_REQUIRE(!is_past_deadline(), "The deadline has passed: the limit 'seconds' is {}; {}.",
-                earliest_deadline->seconds_, kHowToRaiseLimit);
+  TWITE_REQUIRE_OR(!is_past_deadline(),
+                   cancelled("The deadline has passed: the limit 'seconds' is {}; {}.",
+                             earliest_deadline->seconds_, kHowToRaiseLimit));
   return {};
 }
 

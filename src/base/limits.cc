@@ -87,7 +87,7 @@ Result<Limits> resolve_limits(const Limits& chosen) {
   }
   const char* variable = std::getenv("TWITE_LIMITS");
   const Result<Limits> of_process = parse_limits(variable ? variable : "");
-  TWITE_REQUIRE(of_process.ok(), "TWITE_LIMITS is not valid: {}.", of_process.message());
+  if (!of_process.ok()) return wrap(of_process, "TWITE_LIMITS is not valid: {}.");
   Limits limits = chosen;
   fill_zeros(limits, *of_process);
   fill_zeros(limits, kDefaultLimits);

@@ -2,7 +2,6 @@
 
 #include <cinttypes>
 #include <cstdio>
-#include <new>
 #include <utility>
 
 #include "base/limits.h"
@@ -18,20 +17,6 @@ uint64_t limit_of(const MemoryBudget& budget) {
   return limit != 0 ? limit : usable_memory_bytes();
 }
 
-class PastMemoryLimit final : public std::bad_alloc {
- public:
-  PastMemoryLimit(uint64_t wanted, uint64_t used, uint64_t limit) {
-    std::snprintf(message_, sizeof(message_),
-                  "Out of memory: %" PRIu64 " bytes are needed beside the %" PRIu64
-                  " in use, and the limit 'memory' is %" PRIu64 "; %s.",
-                  wanted, used, limit, kHowToRaiseLimit);
-  }
-  const char* what() const noexcept override { return message_; }
-
- private:
-  char message_[224] = {};
-};
-
 void take(MemoryBudget& budget, uint64_t bytes) {
   const uint64_t limit = limit_of(budget);
   uint64_t used = budget.used.load(std::memory_order_relaxed);
@@ -41,6 +26,13 @@ void take(MemoryBudget& budget, uint64_t bytes) {
 }
 
 }  // namespace
+
+PastMemoryLimit::PastMemoryLimit(uint64_t wanted, uint64_t used, uint64_t limit) {
+  std::snprintf(message_, sizeof(message_),
+                "Out of memory: %" PRIu64 " bytes are needed beside the %" PRIu64
+                " in use, and the limit 'memory' is %" PRIu64 "; %s.",
+                wanted, used, limit, kHowToRaiseLimit);
+}
 
 BudgetScope::BudgetScope(const std::shared_ptr<MemoryBudget>& budget)
     : outer_(std::exchange(budget_in_force, &budget)) {}
@@ -77,12 +69,6 @@ void require_possible(uint64_t bytes) {
   const MemoryBudget& budget = **budget_in_force;
   const uint64_t limit = limit_of(budget);
   if (bytes > limit) throw PastMemoryLimit(bytes, budget.used, limit);
-}
-
-const char* message_of(const std::exception& exception) {
-  const bool is_bare = dynamic_cast<const std::bad_alloc*>(&exception) != nullptr &&
-                       dynamic_cast<const PastMemoryLimit*>(&exception) == nullptr;
-  return is_bare ? "Out of memory." : exception.what();
 }
 
 }  // namespace twite

@@ -5,14 +5,23 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <memory>
+#include <new>
 
 namespace twite {
 
 struct MemoryBudget {
   std::atomic<uint64_t> limit = 0;  // Zero for the machine's memory.
   std::atomic<uint64_t> used = 0;
+};
+
+class PastMemoryLimit final : public std::bad_alloc {
+ public:
+  PastMemoryLimit(uint64_t wanted, uint64_t used, uint64_t limit);
+  const char* what() const noexcept override { return message_; }
+
+ private:
+  char message_[224] = {};
 };
 
 // Puts a budget in force on this thread for as long as it exists. `budget` must outlast it.
@@ -28,7 +37,7 @@ class BudgetScope {
 };
 
 // Stands beside an allocation, and holds its size of the budget in force, if there is one. It may
-// outlive the interpreter. Past the limit it throws a std::bad_alloc that says so.
+// outlive the interpreter. Past the limit it throws PastMemoryLimit.
 class Charge {
  public:
   Charge() = default;
@@ -48,8 +57,5 @@ class Charge {
 // Throws as Charge does, if `bytes` alone are past the limit. It refuses a huge tensor early,
 // before work in proportion to its size.
 void require_possible(uint64_t bytes);
-
-// The text to report for an exception. It needs no memory.
-const char* message_of(const std::exception& exception);
 
 }  // namespace twite

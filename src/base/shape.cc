@@ -74,15 +74,17 @@ int64_t Shape::size(int first, int last) const {
 }
 
 Status Shape::validate() const {
-  TWITE_REQUIRE(rank_ <= kMaxRank, "shape {} has more than the {} dimensions that are supported",
-                *this, kMaxRank);
+  TWITE_REQUIRE_OR(
+      rank_ <= kMaxRank,
+      unsupported("shape {} has more than the {} dimensions that are supported", *this, kMaxRank));
   Checked span = 1;
   for (const int64_t dim : *this) {
     TWITE_REQUIRE(dim >= 0 && dim <= std::numeric_limits<int>::max(),
                   "shape {} has a dimension that is negative or too large", *this);
     span = span * std::max<int64_t>(dim, 1);
   }
-  TWITE_REQUIRE(span.within(0, kMaxElements), "shape {} has too many elements", *this);
+  TWITE_REQUIRE_OR(span.within(0, kMaxElements),
+                   exhausted("shape {} has too many elements", *this));
   return {};
 }
 

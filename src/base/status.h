@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,28 +11,83 @@
 
 namespace twite {
 
-// Success, or a message that names the cause of a failure. Success is a null pointer.
+// Whose fault a failure is, and so what a caller can do about it.
+enum class ErrorKind : uint8_t {
+  kInvalid,      // The model or the call is wrong.
+  kUnsupported,  // It is valid, but twite lacks what it needs.
+  kExhausted,    // Memory has run out, or a limit is passed.
+  kCancelled,    // By a request, or by the deadline.
+  kSystem,       // The operating system, a driver or a device has failed.
+  kInternal,     // A fault in twite, or in an operator or callback that it was given.
+};
+
+// Success, or a failure: its kind, and a message that names the cause. Success is a null pointer.
 class [[nodiscard]] Status {
  public:
   Status() = default;
-  [[gnu::cold]] static Status failure(const char* pattern,
+  [[gnu::cold]] static Status failure(ErrorKind kind, const char* pattern,
                                       std::initializer_list<FormatArgument> arguments);
+  // The one failure that takes no memory to make.
+  static Status out_of_memory() noexcept;
 
-  bool ok() const { return message_ == nullptr; }
+  bool ok() const { return failure_ == nullptr; }
+  bool is(ErrorKind kind) const { return !ok() && failure_->kind == kind; }
+  // Only of a failure.
+  ErrorKind kind() const { return failure_->kind; }
   // Empty on success.
-  const char* message() const { return ok() ? "" : message_->c_str(); }
+  const char* message() const { return ok() ? "" : failure_->message; }
 
  private:
-  struct Deleter {
-    void operator()(std::string* message) const;
+  struct Failure {
+    ErrorKind kind;
+    const char* message;
   };
-  std::unique_ptr<std::string, Deleter> message_;
+  struct Formatted;
+  struct Deleter {
+    void operator()(const Failure* failure) const;
+  };
+
+  static const Failure kOutOfMemory;
+
+  std::unique_ptr<const Failure, Deleter> failure_;
 };
 
-// A failure whose message is built as by `format`.
+// Failures of each kind, whose messages are built as by `format`.
 template <class... Arguments>
 Status invalid(const char* pattern, const Arguments&... arguments) {
-  return Status::failure(pattern, {FormatArgument(arguments)...});
+  return Status::failure(ErrorKind::kInvalid, pattern, {FormatArgument(arguments)...});
+}
+
+template <class... Arguments>
+Status unsupported(const char* pattern, const Arguments&... arguments) {
+  return Status::failure(ErrorKind::kUnsupported, pattern, {FormatArgument(arguments)...});
+}
+
+template <class... Arguments>
+Status exhausted(const char* pattern, const Arguments&... arguments) {
+  return Status::failure(ErrorKind::kExhausted, pattern, {FormatArgument(arguments)...});
+}
+
+template <class... Arguments>
+Status cancelled(const char* pattern, const Arguments&... arguments) {
+  return Status::failure(ErrorKind::kCancelled, pattern, {FormatArgument(arguments)...});
+}
+
+template <class... Arguments>
+Status system_failure(const char* pattern, const Arguments&... arguments) {
+  return Status::failure(ErrorKind::kSystem, pattern, {FormatArgument(arguments)...});
+}
+
+template <class... Arguments>
+Status internal_failure(const char* pattern, const Arguments&... arguments) {
+  return Status::failure(ErrorKind::kInternal, pattern, {FormatArgument(arguments)...});
+}
+
+// Says where a failed Status or Result arose, and keeps its kind. Its message fills the last "{}":
+// `wrap(tensor, "tensor {}: {}", 3)`.
+template <class Failed, class... Arguments>
+Status wrap(const Failed& cause, const char* pattern, const Arguments&... arguments) {
+  return Status::failure(cause.kind(), pattern, {FormatArgument(arguments)..., cause.message()});
 }
 
 // A value, or the failure that explains why there is none.
@@ -45,9 +101,11 @@ class [[nodiscard]] Result {
   // NOLINTEND(google-explicit-constructor)
 
   bool ok() const { return value_.has_value(); }
+  ErrorKind kind() const { return status_.kind(); }
   const char* message() const { return status_.message(); }
   Status status() && { return std::move(status_); }
 
+  T value_or(T fallback) && { return std::move(value_).value_or(std::move(fallback)); }
   T& operator*() & { return *value_; }
   const T& operator*() const& { return *value_; }
   T&& operator*() && { return *std::move(value_); }
@@ -67,11 +125,14 @@ class [[nodiscard]] Result {
     if (::twite::Status twite_status = (call); !twite_status.ok()) return twite_status; \
   } while (false)
 
-// Returns `invalid(...)` unless `condition` holds.
-#define TWITE_REQUIRE(condition, ...)                       \
-  do {                                                      \
-    if (!(condition)) return ::twite::invalid(__VA_ARGS__); \
+// Returns `failure` unless `condition` holds. Only then is it made.
+#define TWITE_REQUIRE_OR(condition, failure) \
+  do {                                       \
+    if (!(condition)) return failure;        \
   } while (false)
+
+// The same for the commonest kind: returns `invalid(...)`.
+#define TWITE_REQUIRE(condition, ...) TWITE_REQUIRE_OR(condition, ::twite::invalid(__VA_ARGS__))
 
 // Assigns the value of a Result to `target`, which may be a declaration, or returns its failure.
 #define TWITE_ASSIGN(target, ...) \

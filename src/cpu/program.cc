@@ -73,7 +73,8 @@ Status Program::run(std::span<const ir::Binding> bindings, ir::Monitor& monitor)
   const bool is_profiling = monitor.is_profiling();
   memory_.enter(bindings);
   for (const CompiledPass& pass : passes_) {
-    TWITE_REQUIRE(&pass == passes_.data() || !monitor.should_stop(), "Invoke was cancelled.");
+    TWITE_REQUIRE_OR(&pass == passes_.data() || !monitor.should_stop(),
+                     cancelled("Invoke was cancelled."));
     if (is_profiling) monitor.begin(pass.info);
     Status status;
     if (pass.callee) {

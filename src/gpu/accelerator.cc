@@ -17,11 +17,11 @@ GpuPrecision precision_on(const DeviceInfo& device, GpuPrecision wanted) {
 
 Status check_allowed(const DeviceInfo& device) {
   const char* allows_software = std::getenv("TWITE_GPU_SOFTWARE");
-  TWITE_REQUIRE(
+  TWITE_REQUIRE_OR(
       !device.is_software || (allows_software && std::string_view(allows_software) == "1"),
-      "'{}' is a software driver, which is far slower than running without the GPU; "
-      "TWITE_GPU_SOFTWARE=1 allows it",
-      device.name);
+      unsupported("'{}' is a software driver, which is far slower than running without the GPU; "
+                  "TWITE_GPU_SOFTWARE=1 allows it",
+                  device.name));
   return {};
 }
 
@@ -33,17 +33,20 @@ GpuStatistics Accelerator::statistics() const {
 }
 
 Result<std::unique_ptr<Executable>> Accelerator::build(const ir::Graph& graph) {
-  TWITE_REQUIRE(settings_.ok(), "{}", settings_.message());
+  if (!settings_.ok()) return wrap(settings_, "{}");
   TWITE_TRY(claim_drivers());
   const std::lock_guard lock(mutex_);
   std::string failures;
+  ErrorKind kind = ErrorKind::kSystem;  // Unless a device opens, and then has a better reason.
   const auto note_failure = [&](GpuBackend backend, const std::string& reason) {
     log_info("gpu cannot use {}: {}", name_of(backend), reason);
     failures += format("\n{}: {}", name_of(backend), reason);
   };
   const auto attempt = [&](Device& device) {
     Result<std::unique_ptr<Executable>> executable = build_on(device, graph);
-    if (!executable.ok()) note_failure(device.info().backend, executable.message());
+    if (executable.ok()) return executable;
+    kind = executable.kind();
+    note_failure(device.info().backend, executable.message());
     return executable;
   };
   std::vector<Device*> software;
@@ -61,7 +64,7 @@ Result<std::unique_ptr<Executable>> Accelerator::build(const ir::Graph& graph) {
   for (Device* device : software) {
     if (auto executable = attempt(*device); executable.ok()) return executable;
   }
-  return invalid("The GPU delegate cannot run its nodes.{}", failures);
+  return Status::failure(kind, "The GPU delegate cannot run its nodes.{}", {failures});
 }
 
 Result<std::unique_ptr<Executable>> Accelerator::build_on(Device& device, const ir::Graph& graph) {

@@ -40,8 +40,9 @@ void Device::unlock() {
 Result<std::unique_ptr<Buffer>> Device::allocate(size_t bytes, const void* contents) {
   // Kernels address a buffer with an int.
   const size_t limit = std::min<int64_t>(info_.max_buffer_bytes, std::numeric_limits<int>::max());
-  TWITE_REQUIRE(bytes > 0 && bytes <= limit,
-                "a buffer of {} bytes is needed, but {} allows 1 to {}", bytes, info_.name, limit);
+  TWITE_REQUIRE_OR(
+      bytes > 0 && bytes <= limit,
+      exhausted("a buffer of {} bytes is needed, but {} allows 1 to {}", bytes, info_.name, limit));
   TWITE_ASSIGN(std::unique_ptr<Buffer> buffer, create_buffer(bytes, contents != nullptr));
   // Drivers may put off an allocation until its first use, so only a write shows a lack of memory.
   // Zeros also keep tuning from timing arithmetic on stray subnormals.

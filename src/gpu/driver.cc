@@ -19,17 +19,19 @@ constinit std::atomic<int> driver_owner = kNoProcess;
 
 Result<SharedLibrary> open_driver(const char* name) {
   Result<SharedLibrary> library = SharedLibrary::load(name, SharedLibrary::Binding::kAtLoad);
-  TWITE_REQUIRE(library.ok(), "the driver cannot be loaded: {}", library.message());
+  if (!library.ok()) return wrap(library, "the driver cannot be loaded: {}");
   return library;
 }
 
 Status claim_drivers() {
   int unclaimed = kNoProcess;
   driver_owner.compare_exchange_strong(unclaimed, fork_count());
-  TWITE_REQUIRE(!drivers_are_inherited(),
-                "The GPU cannot be used here: this process was forked from one that had turned to "
-                "a GPU driver, and drivers do not survive a fork. Fork before the first use of the "
-                "GPU, or start a new process, as Python's 'spawn' method does.");
+  TWITE_REQUIRE_OR(
+      !drivers_are_inherited(),
+      system_failure(
+          "The GPU cannot be used here: this process was forked from one that had turned to "
+          "a GPU driver, and drivers do not survive a fork. Fork before the first use of the "
+          "GPU, or start a new process, as Python's 'spawn' method does."));
   return {};
 }
 

@@ -30,7 +30,9 @@ class FunctionLoader {
     if (function == nullptr) missing_ = name;
   }
 
-  Status status() const { return missing_ ? invalid("the driver lacks {}", missing_) : Status(); }
+  Status status() const {
+    return missing_ ? system_failure("the driver lacks {}", missing_) : Status();
+  }
 
  private:
   const char* missing_ = nullptr;

@@ -70,7 +70,7 @@ Status Executable::bind(std::span<uint8_t> choices, Launcher& launcher) {
       choices[i] = (choices[i] + 1) % tilings.size();
       bound = launcher.bind(kernel, tilings[choices[i]]);
     }
-    TWITE_REQUIRE(bound.ok(), "kernel '{}': {}", kernel.name, bound.message());
+    if (!bound.ok()) return wrap(bound, "kernel '{}': {}", kernel.name);
     kernels_.push_back(*std::move(bound));
   }
   return {};

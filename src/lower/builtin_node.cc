@@ -1,5 +1,6 @@
 #include "lower/builtin_node.h"
 
+#include "base/guard.h"
 #include "cpu/backend.h"
 #include "cpu/instruction_set.h"
 #include "lower/partition.h"
@@ -60,11 +61,8 @@ BuiltinNode::BuiltinNode(const ops::Operator& op, Lowering lowering)
 BuiltinNode::~BuiltinNode() = default;
 
 void* create_node(const ops::Operator& op, Lowering lowering) {
-  try {
-    return new BuiltinNode(op, lowering);
-  } catch (const std::bad_alloc&) {
-    return TfLiteKernelInitFailed();
-  }
+  return guarded([&]() -> void* { return new BuiltinNode(op, lowering); })
+      .value_or(TfLiteKernelInitFailed());
 }
 
 TfLiteRegistration registration_with(InitFunction init) {

@@ -125,11 +125,13 @@ void Evaluator::hold(TensorId id, ir::Bytes contents) {
 Status Evaluator::blame(int position, const Status& failure, const char* action) const {
   const RegionNode& node = region_.nodes[position];
   // The runtime names a node that runs by itself.
-  if (node.origin.index == kNone) return invalid("{}", failure.message());
+  if (node.origin.index == kNone) return wrap(failure, "{}");
   const int subgraph = Graph::of(node.origin.subgraph).index;
-  return invalid(subgraph == 0 ? "{}\nNode number {} ({}) failed to {}."
-                               : "{}\nNode number {} ({}) failed to {}. It is in subgraph {}.",
-                 failure.message(), node.origin.index, node.name, action, subgraph);
+  return Status::failure(failure.kind(),
+                         subgraph == 0
+                             ? "{}\nNode number {} ({}) failed to {}."
+                             : "{}\nNode number {} ({}) failed to {}. It is in subgraph {}.",
+                         {failure.message(), node.origin.index, node.name, action, subgraph});
 }
 
 Status Evaluator::infer(int position) {

@@ -170,7 +170,7 @@ Status Loop::run_steps() {
   bool needs_plan = !keeps_shapes_;
   for (int64_t steps = 0; goes_on_[0] != std::byte{0}; ++steps) {
     // A step without nodes would never notice.
-    TWITE_REQUIRE(!is_cancelled(subgraph), "cancelled after {} iterations", steps);
+    TWITE_REQUIRE_OR(!is_cancelled(subgraph), cancelled("cancelled after {} iterations", steps));
     if (std::exchange(needs_plan, false)) TWITE_TRY(plan_step());
     for (int i = 0; i < state_.size(); ++i) bind_result(i);
     TWITE_TRY(step_->run(bindings_, subgraph, true));

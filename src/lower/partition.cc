@@ -51,8 +51,8 @@ Status Partition::build() {
   function_.reset();
   int inlined = 0;
   Result<Region> region = region_of(nodes_, outputs_, owner_, inlined);
-  TWITE_REQUIRE(region.ok(), "the graph has changed since the delegate took its nodes: {}",
-                region.message());
+  if (!region.ok())
+    return wrap(region, "the graph has changed since the delegate took its nodes: {}");
   bound_.clear();
   for (const TensorId input : region->inputs) bound_.push_back(region->tensors[input].origin.index);
   arguments_.resize(bound_.size());

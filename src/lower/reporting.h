@@ -1,8 +1,6 @@
 #pragma once
 
-#include <exception>
-
-#include "base/memory_budget.h"
+#include "base/guard.h"
 #include "base/status.h"
 #include "tensorflow/lite/c/common.h"
 
@@ -11,13 +9,9 @@ namespace twite::lower {
 // The boundary between functions that give a Status and the runtime's C callbacks.
 template <class Function>
 TfLiteStatus reporting_to(TfLiteContext* context, Function function) {
-  try {
-    const Status status = function();
-    if (status.ok()) return kTfLiteOk;
-    context->ReportError(context, "%s", status.message());
-  } catch (const std::exception& exception) {
-    context->ReportError(context, "%s", message_of(exception));
-  }
+  const Status status = guarded(function);
+  if (status.ok()) return kTfLiteOk;
+  context->ReportError(context, "%s", status.message());
   return kTfLiteError;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "base/guard.h"
 #include "base/platform/file.h"
 #include "base/platform/pages.h"
 #include "base/platform/snapshot.h"
@@ -27,19 +28,20 @@ Result<OpenFile> if_regular(Result<OpenFile> file) {
 
 Result<OpenFile> open_model_file(const char* path) {
   Result<OpenFile> file = if_regular(twite::open_file(path));
-  TWITE_REQUIRE(file.ok(), "Could not open '{}'. {}.", path, file.message());
+  if (!file.ok()) return twite::wrap(file, "Could not open '{}'. {}.", path);
   return file;
 }
 
 Result<OpenFile> duplicate_model_file(int fd) {
   Result<OpenFile> file = if_regular(twite::duplicate_file(fd));
-  TWITE_REQUIRE(file.ok(), "Could not use file descriptor {}. {}.", fd, file.message());
+  if (!file.ok()) return twite::wrap(file, "Could not use file descriptor {}. {}.", fd);
   return file;
 }
 
 Status check_fits_address_space(uint64_t bytes) {
-  TWITE_REQUIRE(bytes <= PTRDIFF_MAX, "The model has {} bytes, which a 32-bit program cannot hold.",
-                bytes);
+  TWITE_REQUIRE_OR(
+      bytes <= PTRDIFF_MAX,
+      twite::exhausted("The model has {} bytes, which a 32-bit program cannot hold.", bytes));
   return {};
 }
 
@@ -75,7 +77,7 @@ MMAPAllocation::MMAPAllocation(int fd, size_t offset, size_t length, ErrorReport
 }
 
 void MMAPAllocation::Map(const char* filename, int fd, size_t offset, const size_t* length,
-                         bool map_private) try {
+                         bool map_private) {
   const auto map = [&]() -> Status {
     TWITE_ASSIGN(OpenFile file, filename ? open_model_file(filename) : duplicate_model_file(fd));
     fd_ = file.descriptor.release();
@@ -90,7 +92,7 @@ void MMAPAllocation::Map(const char* filename, int fd, size_t offset, const size
     const size_t into_page = offset % twite::page_bytes();
     const Result<void*> snapshot =
         twite::take_snapshot(fd_, offset - into_page, into_page + bytes, map_private);
-    TWITE_REQUIRE(snapshot.ok(), "Could not read the model's file. {}.", snapshot.message());
+    if (!snapshot.ok()) return twite::wrap(snapshot, "Could not read the model's file. {}.");
     mapping_ = *snapshot;
     mapping_bytes_ = into_page + bytes;
     mapping_offset_ = offset - into_page;
@@ -98,10 +100,9 @@ void MMAPAllocation::Map(const char* filename, int fd, size_t offset, const size
     bytes_ = bytes;
     return {};
   };
-  if (const Status status = map(); !status.ok()) error_reporter_->Report("%s", status.message());
-} catch (const std::bad_alloc&) {
   // A constructor that throws would leave the descriptor open.
-  error_reporter_->Report("Out of memory.");
+  if (const Status status = twite::guarded(map); !status.ok())
+    error_reporter_->Report("%s", status.message());
 }
 
 MMAPAllocation::~MMAPAllocation() {
@@ -117,13 +118,14 @@ FileCopyAllocation::FileCopyAllocation(const char* filename, ErrorReporter* erro
     twite::Malloced<void> copy(std::malloc(file.bytes + 1));  // Not null for an empty file.
     const Status status =
         copy ? twite::read_unchanged(file.descriptor.number(), 0, copy.get(), file.bytes)
-             : twite::invalid("Out of memory");
-    TWITE_REQUIRE(status.ok(), "Could not read '{}'. {}.", filename, status.message());
+             : twite::exhausted("Out of memory");
+    if (!status.ok()) return twite::wrap(status, "Could not read '{}'. {}.", filename);
     copy_ = copy.release();
     bytes_ = file.bytes;
     return {};
   };
-  if (const Status status = read(); !status.ok()) error_reporter_->Report("%s", status.message());
+  if (const Status status = twite::guarded(read); !status.ok())
+    error_reporter_->Report("%s", status.message());
 }
 
 FileCopyAllocation::~FileCopyAllocation() { std::free(copy_); }

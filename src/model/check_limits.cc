@@ -6,17 +6,18 @@ namespace twite {
 namespace {
 
 Status check_count(uint64_t count, int limit, const char* name) {
-  TWITE_REQUIRE(count <= limit, "the model has {} {}, and the limit '{}' is {}; {}", count, name,
-                name, limit, kHowToRaiseLimit);
+  TWITE_REQUIRE_OR(count <= limit, exhausted("the model has {} {}, and the limit '{}' is {}; {}",
+                                             count, name, name, limit, kHowToRaiseLimit));
   return {};
 }
 
 Status check_ranks(const tflite::SubGraph& graph, int limit) {
   for (uint32_t i = 0; i < size_of(graph.tensors()); ++i) {
     const tflite::Tensor& tensor = *graph.tensors()->Get(i);
-    TWITE_REQUIRE(size_of(tensor.shape()) <= limit,
-                  "tensor {} ('{}') has {} dimensions, and the limit 'rank' is {}; {}", i,
-                  text_of(tensor.name()), size_of(tensor.shape()), limit, kHowToRaiseLimit);
+    TWITE_REQUIRE_OR(
+        size_of(tensor.shape()) <= limit,
+        exhausted("tensor {} ('{}') has {} dimensions, and the limit 'rank' is {}; {}", i,
+                  text_of(tensor.name()), size_of(tensor.shape()), limit, kHowToRaiseLimit));
   }
   return {};
 }

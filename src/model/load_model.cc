@@ -61,8 +61,10 @@ Result<Contents> take_model(std::string_view bundle, const Request& request,
                             const Inflate& inflate) {
   TWITE_REQUIRE(is_bundle(bundle), "the file is not a bundle, so it has no models inside");
   const Result<std::vector<BundledModel>> models = find_models(bundle, inflate);
-  TWITE_REQUIRE(models.ok() && !models->empty(), "{}",
-                describe_zip_without_models(bundle, models.message()));
+  if (!models.ok())
+    return Status::failure(models.kind(), "{}",
+                           {describe_zip_without_models(bundle, models.message())});
+  TWITE_REQUIRE(!models->empty(), "{}", describe_zip_without_models(bundle, ""));
   const std::vector<BundledModel> found = models_under(*models, request.name);
   TWITE_REQUIRE(!found.empty(), "the bundle holds no model '{}', only {}", request.name,
                 quote_names(*models));

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <new>
 #include <utility>
 
-#include "base/status.h"
+#include "base/guard.h"
 #include "twite/outcome.h"
 
 namespace twite {
@@ -11,13 +10,9 @@ namespace twite {
 // Gives what `work` returns to a caller of the public API, to whom no exception may pass.
 template <class T, class Work>
 Outcome<T> outcome_of(const Work& work) {
-  try {
-    Result<T> result = work();
-    if (result.ok()) return {*std::move(result)};
-    return {{}, result.message()};
-  } catch (const std::bad_alloc&) {
-    return {{}, "out of memory"};  // Short enough to need no allocation.
-  }
+  Result<T> result = guarded(work);
+  if (result.ok()) return {*std::move(result)};
+  return {{}, copy_message(result.message())};
 }
 
 }  // namespace twite

@@ -107,7 +107,7 @@ Result<SparseLayout> read_sparsity(const tflite::SparsityParameters& parameters,
   for (size_t i = 0; i < order.size(); ++i) {
     const Result<int64_t> positions = read_level(*levels->Get(i), extents[order[i]],
                                                  result.stored_values, sparsity.dim_metadata[i]);
-    TWITE_REQUIRE(positions.ok(), "sparse level {}: {}", i, positions.message());
+    if (!positions.ok()) return wrap(positions, "sparse level {}: {}", i);
     result.stored_values = *positions;
   }
   return result;

@@ -29,9 +29,10 @@ Result<OperatorCode> read_operator_code(const tflite::OperatorCode& entry) {
       code != kTfLiteBuiltinDelegate && code != kTfLiteBuiltinPlaceholderForGreaterOpCodes,
       "the model uses builtin opcode {} ({}), which is not valid in a file", code,
       builtin_operator_name(code));
-  TWITE_REQUIRE(code >= tflite::BuiltinOperator_MIN && code <= tflite::BuiltinOperator_MAX,
-                "the model uses builtin opcode {}, which this version of twite does not know",
-                code);
+  TWITE_REQUIRE_OR(
+      code >= tflite::BuiltinOperator_MIN && code <= tflite::BuiltinOperator_MAX,
+      unsupported("the model uses builtin opcode {}, which this version of twite does not know",
+                  code));
   OperatorCode result = {.builtin = static_cast<TfLiteBuiltinOperator>(code),
                          .version = entry.version()};
   if (code == kTfLiteBuiltinCustom) {
@@ -50,7 +51,8 @@ Result<OperatorDescription> read_operator(const tflite::Operator& op, const Oper
   TWITE_ASSIGN(result.builtin_data, read_options(op, code.builtin));
   if (code.builtin == kTfLiteBuiltinCustom) {
     TWITE_ASSIGN(result.custom_options, source.custom_options(op));
-    TWITE_REQUIRE(result.custom_options.size() <= INT32_MAX, "its options exceed 2 GiB");
+    TWITE_REQUIRE_OR(result.custom_options.size() <= INT32_MAX,
+                     exhausted("its options exceed 2 GiB"));
   }
   return result;
 }
@@ -76,8 +78,8 @@ Result<SubgraphDescription> read_subgraph(const tflite::SubGraph& graph,
   result.tensors.reserve(tensor_count);
   for (const tflite::Tensor* entry : *graph.tensors()) {
     Result<TensorDescription> tensor = read_tensor(*entry, tensor_count, source);
-    TWITE_REQUIRE(tensor.ok(), "tensor {} ('{}'): {}", result.tensors.size(),
-                  text_of(entry->name()), tensor.message());
+    if (!tensor.ok())
+      return wrap(tensor, "tensor {} ('{}'): {}", result.tensors.size(), text_of(entry->name()));
     result.tensors.push_back(*std::move(tensor));
   }
 
@@ -89,8 +91,7 @@ Result<SubgraphDescription> read_subgraph(const tflite::SubGraph& graph,
                   entry.opcode_index(), codes.size());
     const OperatorCode& code = codes[entry.opcode_index()];
     Result<OperatorDescription> op = read_operator(entry, code, source);
-    TWITE_REQUIRE(op.ok(), "operator {} ({}): {}", i, builtin_operator_name(code.builtin),
-                  op.message());
+    if (!op.ok()) return wrap(op, "operator {} ({}): {}", i, builtin_operator_name(code.builtin));
     result.operators.push_back(*std::move(op));
   }
   return result;
@@ -100,9 +101,9 @@ Result<SubgraphDescription> read_subgraph(const tflite::SubGraph& graph,
 
 Result<ModelDescription> read_model(const tflite::Model& model,
                                     const tflite::Allocation* allocation, const Limits& limits) {
-  TWITE_REQUIRE(model.version() == TFLITE_SCHEMA_VERSION,
-                "the model has schema version {}, but only version {} is supported",
-                model.version(), TFLITE_SCHEMA_VERSION);
+  TWITE_REQUIRE_OR(model.version() == TFLITE_SCHEMA_VERSION,
+                   unsupported("the model has schema version {}, but only version {} is supported",
+                               model.version(), TFLITE_SCHEMA_VERSION));
   TWITE_REQUIRE(size_of(model.subgraphs()) > 0, "the model has no subgraph");
   TWITE_REQUIRE(model.buffers() != nullptr, "the model has no list of buffers");
   TWITE_TRY(check_limits(model, limits));
@@ -115,7 +116,7 @@ Result<ModelDescription> read_model(const tflite::Model& model,
   }
   for (const tflite::SubGraph* entry : *model.subgraphs()) {
     Result<SubgraphDescription> subgraph = read_subgraph(*entry, result.operator_codes, source);
-    TWITE_REQUIRE(subgraph.ok(), "subgraph {}: {}", result.subgraphs.size(), subgraph.message());
+    if (!subgraph.ok()) return wrap(subgraph, "subgraph {}: {}", result.subgraphs.size());
     result.subgraphs.push_back(*std::move(subgraph));
   }
   TWITE_TRY(check_subgraph_calls(result, limits.depth));

@@ -52,9 +52,10 @@ constexpr int kBeingVisited = -1;
 Status measure(const ModelDescription& model, int index, int depth, int max_depth,
                std::vector<int>& heights) {
   TWITE_REQUIRE(heights[index] != kBeingVisited, "subgraph {} calls itself", index);
-  TWITE_REQUIRE(depth + std::max(heights[index], 1) <= max_depth,
-                "the model nests subgraphs more than {} deep, which is the limit 'depth'; {}",
-                max_depth, kHowToRaiseLimit);
+  TWITE_REQUIRE_OR(
+      depth + std::max(heights[index], 1) <= max_depth,
+      exhausted("the model nests subgraphs more than {} deep, which is the limit 'depth'; {}",
+                max_depth, kHowToRaiseLimit));
   if (heights[index] != kUnvisited) return {};
   heights[index] = kBeingVisited;
   int height = 1;

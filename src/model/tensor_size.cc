@@ -15,7 +15,8 @@ Result<TensorSize> size_of_tensor(TfLiteType type, std::span<const int> shape) {
     empty = empty || dim == 0;
     nonzero = nonzero * std::max(dim, 1);
   }
-  TWITE_REQUIRE(!nonzero.overflowed(), "BytesRequired number of elements overflowed.");
+  TWITE_REQUIRE_OR(!nonzero.overflowed(),
+                   exhausted("BytesRequired number of elements overflowed."));
   TensorSize size = {.elements = empty ? 0 : nonzero.value()};
   TWITE_ASSIGN(size.bytes, size_of_elements(type, size.elements));
   return size;
@@ -25,8 +26,8 @@ Result<size_t> size_of_elements(TfLiteType type, int64_t count) {
   // Eight elements at a time, since the number of bits may overflow where that of bytes does not.
   const Checked bytes =
       Checked(count / 8) * type_bits(type) + (count % 8 * type_bits(type) + 7) / 8;
-  TWITE_REQUIRE(count >= 0 && bytes.within(0, PTRDIFF_MAX),
-                "BytesRequired number of bytes overflowed.");
+  TWITE_REQUIRE_OR(count >= 0 && bytes.within(0, PTRDIFF_MAX),
+                   exhausted("BytesRequired number of bytes overflowed."));
   return static_cast<size_t>(bytes.value());
 }
 

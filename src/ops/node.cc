@@ -17,7 +17,7 @@ Status Node::set_output(int position, TfLiteType type, const Shape& shape) const
 Status resize(TfLiteContext* context, Tensor tensor, const Shape& shape) {
   TWITE_TRY(shape.validate());
   TfLiteIntArray* dims = TfLiteIntArrayCreate(shape.rank());
-  TWITE_REQUIRE(dims != nullptr, "out of memory");
+  TWITE_REQUIRE_OR(dims != nullptr, exhausted("out of memory"));
   std::copy(shape.begin(), shape.end(), dims->data);
   TWITE_REQUIRE(context->ResizeTensor(context, &tensor.raw(), dims) == kTfLiteOk,
                 "could not make a tensor of type {} and shape {}", tensor.type(), shape);

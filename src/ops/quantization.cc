@@ -52,7 +52,7 @@ Result<Clamp> clamp_for(TfLiteFusedActivation activation) {
     case kTfLiteActRelu6:
       return Clamp{.min = 0, .max = 6};
     default:
-      return invalid("fused activation {} is not supported here", activation_name(activation));
+      return unsupported("fused activation {} is not supported here", activation_name(activation));
   }
 }
 

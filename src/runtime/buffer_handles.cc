@@ -31,8 +31,10 @@ Status make_readable(TfLiteContext& context, TfLiteTensor& tensor) {
   TWITE_REQUIRE(tensor.delegate != nullptr && tensor.buffer_handle != kTfLiteNullBufferHandle,
                 "The tensor '{}' is stale, but has no delegate and buffer handle to copy from.",
                 tensor.name);
-  TWITE_REQUIRE(call_copy_from_handle(context, *tensor.delegate, tensor) == kTfLiteOk,
-                "The delegate could not copy the tensor '{}' from its buffer handle.", tensor.name);
+  TWITE_REQUIRE_OR(
+      call_copy_from_handle(context, *tensor.delegate, tensor) == kTfLiteOk,
+      system_failure("The delegate could not copy the tensor '{}' from its buffer handle.",
+                     tensor.name));
   tensor.data_is_stale = false;
   return {};
 }

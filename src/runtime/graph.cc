@@ -48,7 +48,7 @@ Status Graph::check_node(const NodeDefinition& definition) const {
 void Graph::mark_inconsistent(const Status& flaw) {
   if (flaw.ok() || !consistency.ok()) return;
   is_ready = false;
-  consistency = invalid("Subgraph {} is inconsistent. {}", index, flaw.message());
+  consistency = wrap(flaw, "Subgraph {} is inconsistent. {}", index);
 }
 
 Result<int> Graph::add_node(NodeDefinition definition, const TfLiteRegistration& registration) {
@@ -76,8 +76,8 @@ Graph::Visit::Visit(Graph& graph)
   if (nesting == 0) refusal = graph.environment.check_model_intact();
   if (!refusal.ok()) return;
   if (nesting - kSpareNesting >= graph.environment.limits.depth) {
-    refusal = invalid("Subgraphs are nested more than the limit 'depth' of {} allows; {}.",
-                      graph.environment.limits.depth, kHowToRaiseLimit);
+    refusal = exhausted("Subgraphs are nested more than the limit 'depth' of {} allows; {}.",
+                        graph.environment.limits.depth, kHowToRaiseLimit);
   } else if (graph.is_busy.exchange(true, std::memory_order_acquire)) {
     refusal = invalid("Subgraph {} is already running: it calls itself, or two threads share it.",
                       graph.index);

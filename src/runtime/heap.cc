@@ -39,8 +39,8 @@ Status Heap::allocate(size_t bytes, Block& block) {
     memory = allocator ? allocator->allocate(allocator->data, room, kTensorAlignment)
                        : std::calloc(room, 1);
   }
-  TWITE_REQUIRE(memory != nullptr, "Out of memory: could not allocate {} bytes for tensors.",
-                bytes);
+  TWITE_REQUIRE_OR(memory != nullptr,
+                   exhausted("Out of memory: could not allocate {} bytes for tensors.", bytes));
   if (allocator) std::memset(memory, 0, room);
   block.charge_ = std::move(charge);
   block.memory_ = {memory, Block::Release{allocator, room}};

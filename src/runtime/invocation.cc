@@ -142,7 +142,7 @@ Status make_outputs_readable(Graph& graph) {
 }  // namespace
 
 Status check_can_run(Graph& graph) {
-  TWITE_REQUIRE(graph.consistency.ok(), "{}", graph.consistency.message());
+  if (!graph.consistency.ok()) return wrap(graph.consistency, "{}");
   TWITE_REQUIRE(graph.is_ready,
                 "Invoke called on model that is not ready. Call AllocateTensors first.");
   if (graph.custom_allocations.checked()) return {};

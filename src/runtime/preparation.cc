@@ -121,7 +121,8 @@ Status check_sizes(const Graph& graph) {
   constexpr uint64_t kMaxBytes = INT64_MAX / 8;
   for (int i = 0; i < graph.tensors.size(); ++i) {
     const uint64_t bytes = graph.tensors[i].bytes;
-    TWITE_REQUIRE(bytes <= kMaxBytes, "Out of memory: tensor {} has {} bytes.", i, bytes);
+    TWITE_REQUIRE_OR(bytes <= kMaxBytes,
+                     exhausted("Out of memory: tensor {} has {} bytes.", i, bytes));
   }
   return {};
 }

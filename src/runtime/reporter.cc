@@ -1,6 +1,5 @@
 #include "runtime/reporter.h"
 
-#include "base/memory_budget.h"
 #include "tensorflow/lite/stderr_reporter.h"
 
 namespace twite {
@@ -11,10 +10,6 @@ Reporter::Reporter(tflite::ErrorReporter* destination)
 TfLiteStatus Reporter::report(const char* message) const {
   destination_->Report("%s", message);
   return kTfLiteError;
-}
-
-TfLiteStatus Reporter::report(const std::exception& exception) const {
-  return report(message_of(exception));
 }
 
 }  // namespace twite

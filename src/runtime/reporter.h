@@ -1,8 +1,6 @@
 #pragma once
 
-#include <exception>
-#include <type_traits>
-
+#include "base/guard.h"
 #include "base/status.h"
 #include "tensorflow/lite/c/c_api_types.h"
 
@@ -32,29 +30,18 @@ class Reporter {
   // Runs `action` at the edge of the API, where an exception must become kTfLiteError.
   template <class Action>
   TfLiteStatus guard(Action action) const {
-    try {
-      return action();
-    } catch (const std::exception& exception) {
-      return report(exception);
-    }
+    const Result<TfLiteStatus> status = guarded(action);
+    return status.ok() ? *status : report(status.message());
   }
 
   // `guard`, for an action that gives a Status or nothing.
   template <class Action>
   TfLiteStatus attempt(Action action) const {
-    return guard([&] {
-      if constexpr (std::is_void_v<decltype(action())>) {
-        action();
-        return kTfLiteOk;
-      } else {
-        return check(action());
-      }
-    });
+    return check(guarded(action));
   }
 
  private:
   TfLiteStatus report(const char* message) const;
-  TfLiteStatus report(const std::exception& exception) const;
 
   tflite::ErrorReporter* destination_;
 };

@@ -155,9 +155,10 @@ Status TensorTable::give_own_memory(int index) {
 Status TensorTable::allocate_dynamic(TfLiteTensor& tensor, size_t bytes) {
   if (const int index = index_of(tensor); index >= 0) charges_[index].resize(bytes);
   TfLiteAllocator* allocator = comes_from_allocator(tensor) ? heap_.use_allocator() : nullptr;
-  TWITE_REQUIRE(
+  TWITE_REQUIRE_OR(
       TfLiteTensorResizeMaybeCopyWithAllocator(bytes, &tensor, false, allocator) == kTfLiteOk,
-      "Out of memory: could not allocate {} bytes for the tensor '{}'.", bytes, tensor.name);
+      exhausted("Out of memory: could not allocate {} bytes for the tensor '{}'.", bytes,
+                tensor.name));
   return {};
 }
 

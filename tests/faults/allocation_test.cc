@@ -3,9 +3,11 @@
 #include <gtest/gtest.h>
 
 #include <cstring>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
+#include "base/guard.h"
 #include "faults/failing_heap.h"
 #include "support/sample_models.h"
 #include "tensorflow/lite/c/c_api.h"
@@ -80,6 +82,21 @@ void fail_each_allocation(const ModelBuilder& builder, const std::string& input,
     }
     EXPECT_GT(spared, 50);
   }
+}
+
+TEST(FailedAllocations, AreReportedWithoutMemory) {
+  const std::runtime_error other("a cause that is too long for a string's own bytes");
+  std::string text;
+  plan_failures(0, INT64_MAX);
+  const Status of_allocating = guarded([&] { text.resize(1000); });
+  const Status of_describing = guarded([&] { throw std::runtime_error(other); });
+  const std::string copy = copy_message(other.what());
+  ASSERT_TRUE(end_failures());
+  for (const Status* status : {&of_allocating, &of_describing}) {
+    EXPECT_TRUE(status->is(ErrorKind::kExhausted));
+    EXPECT_STREQ(status->message(), "Out of memory.");
+  }
+  EXPECT_EQ(copy, "Out of memory.");
 }
 
 TEST(FailedAllocations, InAClassifier) {

@@ -4,24 +4,15 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/guard.h"
 #include "tensorflow/lite/c/c_api_types.h"
 
 namespace twite {
 
-// The result of `work`, or `failure` if it throws.
-template <class T, class Work>
-T unless_thrown(T failure, const Work& work) noexcept {
-  try {
-    return work();
-  } catch (...) {
-    return failure;
-  }
-}
-
 // The status of `work`, or an error if `handle` is null or `work` throws.
 template <class Work>
-TfLiteStatus status_of(const void* handle, const Work& work) noexcept {
-  return handle != nullptr ? unless_thrown(kTfLiteError, work) : kTfLiteError;
+TfLiteStatus status_of(const void* handle, const Work& work) {
+  return handle != nullptr ? guarded(work).value_or(kTfLiteError) : kTfLiteError;
 }
 
 // Whether a pointer and a count can be read as an array.

@@ -1,8 +1,8 @@
 // Makes an interpreter from a model and options.
 
-#include "api/c/boundary.h"
 #include "api/c/handles.h"
 #include "api/c/options.h"
+#include "base/guard.h"
 #include "base/log.h"
 #include "tensorflow/lite/interpreter_builder.h"
 #include "tensorflow/lite/kernels/register.h"
@@ -81,17 +81,17 @@ TfLiteInterpreter* create(const TfLiteModel* model, const TfLiteInterpreterOptio
 
 TfLiteInterpreter* TfLiteInterpreterCreate(const TfLiteModel* model,
                                            const TfLiteInterpreterOptions* optional_options) {
-  return twite::unless_thrown<TfLiteInterpreter*>(nullptr, [&] {
+  const auto create_with_builtins = [&] {
     // Never destroyed, so that a thread may still be here when the process exits.
     static const auto* const builtins = new tflite::ops::builtin::BuiltinOpResolver();
     return create(model, optional_options, builtins);
-  });
+  };
+  return twite::guarded(create_with_builtins).value_or(nullptr);
 }
 
 TfLiteInterpreter* TfLiteInterpreterCreateWithSelectedOps(const TfLiteModel* model,
                                                           const TfLiteInterpreterOptions* options) {
-  return twite::unless_thrown<TfLiteInterpreter*>(nullptr,
-                                                  [&] { return create(model, options, nullptr); });
+  return twite::guarded([&] { return create(model, options, nullptr); }).value_or(nullptr);
 }
 
 void TfLiteInterpreterDelete(TfLiteInterpreter* interpreter) { delete interpreter; }

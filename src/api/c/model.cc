@@ -1,7 +1,7 @@
 // Versions and models.
 
-#include "api/c/boundary.h"
 #include "api/c/handles.h"
+#include "base/guard.h"
 #include "tensorflow/lite/model_builder.h"
 #include "tensorflow/lite/version.h"
 
@@ -12,14 +12,15 @@ using twite::CallbackReporter;
 
 template <class Build>
 TfLiteModel* load(const CallbackReporter& reporter, const Build& build) {
-  return twite::unless_thrown<TfLiteModel*>(nullptr, [&]() -> TfLiteModel* {
+  const auto create = [&]() -> TfLiteModel* {
     auto loaded = std::make_shared<twite::LoadedModel>();
     loaded->reporter = reporter;
     loaded->file = build(&loaded->reporter);
     // The file keeps the reporter's address, but the program lent its callback to this call only.
     loaded->reporter = {};
     return loaded->file ? new TfLiteModel{std::move(loaded)} : nullptr;
-  });
+  };
+  return twite::guarded(create).value_or(nullptr);
 }
 
 }  // namespace

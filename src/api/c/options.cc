@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "api/c/boundary.h"
+#include "base/guard.h"
 #include "runtime/operator.h"
 
 namespace {
@@ -12,12 +12,7 @@ namespace {
 // For the setters that allocate, which have no way to say that it failed.
 template <class Change>
 void change(TfLiteInterpreterOptions* options, const Change& apply) noexcept {
-  if (options == nullptr) return;
-  try {
-    apply();
-  } catch (...) {
-    options->incomplete = true;
-  }
+  if (options != nullptr && !twite::guarded(apply).ok()) options->incomplete = true;
 }
 
 TfLiteRegistration to_registration(const TfLiteOperator* op) { return twite::registration_of(op); }
@@ -65,14 +60,12 @@ void set_callbacks(TfLiteInterpreterOptions* options, FindBuiltin<Found, Code> f
 }  // namespace
 
 TfLiteInterpreterOptions* TfLiteInterpreterOptionsCreate() {
-  return twite::unless_thrown<TfLiteInterpreterOptions*>(
-      nullptr, [] { return new TfLiteInterpreterOptions(); });
+  return twite::guarded([] { return new TfLiteInterpreterOptions(); }).value_or(nullptr);
 }
 
 TfLiteInterpreterOptions* TfLiteInterpreterOptionsCopy(const TfLiteInterpreterOptions* from) {
   if (from == nullptr) return nullptr;
-  return twite::unless_thrown<TfLiteInterpreterOptions*>(
-      nullptr, [&] { return new TfLiteInterpreterOptions(*from); });
+  return twite::guarded([&] { return new TfLiteInterpreterOptions(*from); }).value_or(nullptr);
 }
 
 void TfLiteInterpreterOptionsDelete(TfLiteInterpreterOptions* options) { delete options; }

@@ -2,11 +2,12 @@
 
 #include "api/c/boundary.h"
 #include "api/c/handles.h"
+#include "base/guard.h"
 #include "runtime/environment.h"
 
 using twite::element_or;
+using twite::guarded;
 using twite::status_of;
-using twite::unless_thrown;
 
 int32_t TfLiteInterpreterGetSignatureCount(const TfLiteInterpreter* interpreter) {
   return interpreter ? interpreter->impl->environment().signatures.all().size() : 0;
@@ -23,10 +24,11 @@ const char* TfLiteInterpreterGetSignatureKey(const TfLiteInterpreter* interprete
 TfLiteSignatureRunner* TfLiteInterpreterGetSignatureRunner(const TfLiteInterpreter* interpreter,
                                                            const char* signature_key) {
   if (interpreter == nullptr) return nullptr;
-  return unless_thrown<TfLiteSignatureRunner*>(nullptr, [&] {
+  const auto create = [&] {
     tflite::SignatureRunner* runner = interpreter->impl->GetSignatureRunner(signature_key);
     return runner ? new TfLiteSignatureRunner{interpreter, runner} : nullptr;
-  });
+  };
+  return guarded(create).value_or(nullptr);
 }
 
 void TfLiteSignatureRunnerDelete(TfLiteSignatureRunner* runner) { delete runner; }
@@ -44,8 +46,7 @@ const char* TfLiteSignatureRunnerGetInputName(const TfLiteSignatureRunner* runne
 TfLiteTensor* TfLiteSignatureRunnerGetInputTensor(TfLiteSignatureRunner* runner,
                                                   const char* input_name) {
   if (runner == nullptr || input_name == nullptr) return nullptr;
-  return unless_thrown<TfLiteTensor*>(nullptr,
-                                      [&] { return runner->impl->input_tensor(input_name); });
+  return guarded([&] { return runner->impl->input_tensor(input_name); }).value_or(nullptr);
 }
 
 size_t TfLiteSignatureRunnerGetOutputCount(const TfLiteSignatureRunner* runner) {
@@ -61,8 +62,7 @@ const char* TfLiteSignatureRunnerGetOutputName(const TfLiteSignatureRunner* runn
 const TfLiteTensor* TfLiteSignatureRunnerGetOutputTensor(const TfLiteSignatureRunner* runner,
                                                          const char* output_name) {
   if (runner == nullptr || output_name == nullptr) return nullptr;
-  return unless_thrown<const TfLiteTensor*>(
-      nullptr, [&] { return runner->impl->output_tensor(output_name); });
+  return guarded([&] { return runner->impl->output_tensor(output_name); }).value_or(nullptr);
 }
 
 TfLiteStatus TfLiteSignatureRunnerResizeInputTensor(TfLiteSignatureRunner* runner,

@@ -5,8 +5,8 @@
 #include <new>
 #include <string>
 
-#include "api/c/boundary.h"
 #include "api/delegates/symbol_binding.h"
+#include "base/guard.h"
 #include "lower/delegates/cpu_delegate.h"
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
 
@@ -74,8 +74,7 @@ TfLiteDelegate* TfLiteXNNPackDelegateCreateWithThreadpool(const Options* options
                                                                                           context);
   const Options chosen = options ? *options : TfLiteXNNPackDelegateOptionsDefault();
   const int threads = std::max(chosen.num_threads, context ? context->recommended_num_threads : 1);
-  return twite::unless_thrown<TfLiteDelegate*>(
-      nullptr, [&] { return new XnnpackDelegate(chosen, threads); });
+  return twite::guarded([&] { return new XnnpackDelegate(chosen, threads); }).value_or(nullptr);
 }
 
 void TfLiteXNNPackDelegateDelete(TfLiteDelegate* delegate) {

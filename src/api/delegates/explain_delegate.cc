@@ -1,5 +1,4 @@
-#include <new>
-
+#include "base/guard.h"
 #include "lower/delegates/gpu_delegate.h"
 #include "lower/reporting.h"
 #include "runtime/delegate_calls.h"
@@ -85,7 +84,7 @@ TfLiteStatus claim_as_gpu(TfLiteContext* context, TfLiteDelegate* stand_in) {
 
 Delegation explain_delegate(const tflite::FlatBufferModel& model,
                             const tflite::OpResolver& resolver, TfLiteDelegate* delegate) {
-  try {
+  Result<Delegation> delegation = guarded([&]() -> Delegation {
     std::unique_ptr<tflite::Interpreter> interpreter;
     TfLiteStatus status = tflite::InterpreterBuilder(model, resolver)(&interpreter);
     if (status != kTfLiteOk) return {status};
@@ -94,10 +93,10 @@ Delegation explain_delegate(const tflite::FlatBufferModel& model,
     status = interpreter->ModifyGraphWithDelegate(delegate);
     if (status == kTfLiteOk) status = interpreter->AllocateTensors();
     return status == kTfLiteOk ? explainer.conclude() : Delegation{status};
-  } catch (const std::bad_alloc&) {
-    model.error_reporter()->Report("There is not enough memory to try the delegate.");
-    return {};
-  }
+  });
+  if (delegation.ok()) return *std::move(delegation);
+  model.error_reporter()->Report("%s", delegation.message());
+  return {};
 }
 
 Delegation preview_gpu_delegate(const tflite::FlatBufferModel& model,

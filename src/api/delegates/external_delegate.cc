@@ -2,12 +2,13 @@
 
 #include <map>
 #include <mutex>
-#include <new>
 #include <string>
 #include <utility>
 
+#include "base/guard.h"
 #include "base/platform/fork.h"
 #include "base/platform/shared_library.h"
+#include "model/outcome.h"
 #include "tensorflow/lite/delegates/external/external_delegate_interface.h"
 #include "tensorflow/lite/stderr_reporter.h"
 #include "twite/plugin.h"
@@ -108,7 +109,7 @@ TfLiteExternalDelegateOptions TfLiteExternalDelegateOptionsDefault(const char* l
 TfLiteDelegate* TfLiteExternalDelegateCreate(const TfLiteExternalDelegateOptions* options) {
   const char* path = options != nullptr && options->lib_path != nullptr ? options->lib_path : "";
   if (*path == '\0') return refuse(path, "no library is named");
-  const twite::Result<Plugin> plugin = load_plugin(path);
+  const twite::Result<Plugin> plugin = twite::guarded([&] { return load_plugin(path); });
   if (!plugin.ok()) return refuse(path, plugin.message());
   const Create create = plugin->create;
   const Destroy destroy = plugin->destroy;
@@ -118,13 +119,10 @@ TfLiteDelegate* TfLiteExternalDelegateCreate(const TfLiteExternalDelegateOptions
   TfLiteDelegate* delegate =
       create(options->keys, options->values, options->count, report_from_plugin);
   if (delegate == nullptr) return refuse(path, "it declined to create a delegate");
-  try {
-    Destroyers::shared().add(delegate, destroy);
-  } catch (const std::bad_alloc&) {
-    destroy(delegate);
-    return refuse(path, "there is not enough memory");
-  }
-  return delegate;
+  const twite::Status added = twite::guarded([&] { Destroyers::shared().add(delegate, destroy); });
+  if (added.ok()) return delegate;
+  destroy(delegate);
+  return refuse(path, added.message());
 }
 
 void TfLiteExternalDelegateDelete(TfLiteDelegate* delegate) {
@@ -134,19 +132,18 @@ void TfLiteExternalDelegateDelete(TfLiteDelegate* delegate) {
 
 twite::Outcome<std::shared_ptr<TfLiteDelegate>> twite::load_delegate(const std::string& path,
                                                                      const PluginOptions& options) {
-  try {
+  using Shared = std::shared_ptr<TfLiteDelegate>;
+  return outcome_of<Shared>([&]() -> Result<Shared> {
     TfLiteExternalDelegateOptions c_options = TfLiteExternalDelegateOptionsDefault(path.c_str());
     std::string reports;
     const CollectReports collect(reports);
     for (const auto& [key, value] : options) {
       if (c_options.insert(&c_options, key.c_str(), value.c_str()) == kTfLiteOk) continue;
       refuse(path.c_str(), "a plugin takes at most 256 options");
-      return {.error = reports};
+      return invalid("{}", reports);
     }
     TfLiteDelegate* delegate = TfLiteExternalDelegateCreate(&c_options);
-    if (delegate == nullptr) return {.error = reports};
-    return {.value = {delegate, TfLiteExternalDelegateDelete}};
-  } catch (const std::bad_alloc&) {
-    return {.error = "out of memory"};
-  }
+    if (delegate == nullptr) return invalid("{}", reports);
+    return Shared(delegate, TfLiteExternalDelegateDelete);
+  });
 }

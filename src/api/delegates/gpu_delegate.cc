@@ -1,7 +1,6 @@
 #include "lower/delegates/gpu_delegate.h"
 
-#include <exception>
-
+#include "base/guard.h"
 #include "base/log.h"
 #include "tensorflow/lite/delegates/gpu/delegate.h"
 #include "twite/gpu.h"
@@ -17,11 +16,9 @@ TfLiteGpuDelegateOptionsV2 TfLiteGpuDelegateOptionsV2Default() {
 }
 
 TfLiteDelegate* TfLiteGpuDelegateV2Create(const TfLiteGpuDelegateOptionsV2* options) {
-  try {
-    return new twite::lower::GpuDelegate(options ? *options : TfLiteGpuDelegateOptionsV2Default());
-  } catch (const std::exception&) {
-    return nullptr;
-  }
+  const TfLiteGpuDelegateOptionsV2 chosen =
+      options ? *options : TfLiteGpuDelegateOptionsV2Default();
+  return twite::guarded([&] { return new twite::lower::GpuDelegate(chosen); }).value_or(nullptr);
 }
 
 void TfLiteGpuDelegateV2Delete(TfLiteDelegate* delegate) {
@@ -33,13 +30,10 @@ namespace {
 
 template <class Function>
 TfLiteBufferHandle handle_from(Function function) {
-  try {
-    const Result<TfLiteBufferHandle> handle = function();
-    if (handle.ok()) return *handle;
-    log_warning("no GPU buffer was made: {}", handle.message());
-  } catch (const std::exception&) {
-    return kTfLiteNullBufferHandle;
-  }
+  const Result<TfLiteBufferHandle> handle = guarded(function);
+  if (handle.ok()) return *handle;
+  // The warning needs memory too.
+  (void)guarded([&] { log_warning("no GPU buffer was made: {}", handle.message()); });
   return kTfLiteNullBufferHandle;
 }
 

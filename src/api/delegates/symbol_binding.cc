@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "api/c/boundary.h"
+#include "base/guard.h"
 #include "base/platform/loaded_library.h"
 
 namespace twite {
@@ -17,7 +17,7 @@ bool reads_private_objects(std::string_view name) {
 }  // namespace
 
 bool bind_to_twite(const void* address) {
-  return unless_thrown(false, [&] {
+  const auto bind = [&] {
     const auto library = LoadedLibrary::containing(address);
     const auto runtime = LoadedLibrary::of_twite();
     if (!library || !runtime) return false;
@@ -27,17 +27,19 @@ bool bind_to_twite(const void* address) {
       return linked == nullptr || (ours != nullptr && reads_private_objects(name)) ? ours : linked;
     });
     return true;
-  });
+  };
+  return guarded(bind).value_or(false);
 }
 
 void* hand_back(const void* callback, const char* name) {
   if (LoadedLibrary::is_in_twite(callback)) return nullptr;
-  return unless_thrown<void*>(nullptr, [&]() -> void* {
+  const auto give_back = [&]() -> void* {
     const auto other = LoadedLibrary::containing(callback);
     void* function = other ? other->own_symbol(name) : nullptr;
     if (function) other->rebind_c_api([&](const char* used) { return other->own_symbol(used); });
     return function;
-  });
+  };
+  return guarded(give_back).value_or(nullptr);
 }
 
 }  // namespace twite

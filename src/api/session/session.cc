@@ -1,10 +1,10 @@
 #include "twite/session.h"
 
 #include <algorithm>
-#include <exception>
 #include <mutex>
 
 #include "api/session/pool.h"
+#include "base/guard.h"
 #include "base/platform/fork.h"
 #include "base/platform/machine.h"
 #include "base/thread_pool.h"
@@ -26,25 +26,21 @@ constexpr int kMaxConcurrency = 4096;
 
 enum class Call : uint8_t { kRun, kMap };
 
-// Runs `action`, which gives a Result<T> and keeps its argument at the kind that a failure would
-// be of. No exception comes out.
+// A wrong or unsupported model or input is refused if nothing has run yet, which only `stage`
+// tells.
+SessionFailure failure_of(ErrorKind kind, SessionFailure stage) {
+  if (kind == ErrorKind::kInvalid || kind == ErrorKind::kUnsupported) return stage;
+  return kind == ErrorKind::kCancelled ? SessionFailure::kTimedOut : SessionFailure::kFailed;
+}
+
+// Runs `action`, which gives a Result<T>, and sets its argument to kFailed once it has accepted the
+// call.
 template <class T, class Action>
 SessionOutcome<T> attempt(const Action& action) {
-  SessionOutcome<T> outcome;
-  SessionFailure kind = SessionFailure::kRefused;
-  try {
-    Result<T> result = action(kind);
-    if (result.ok()) {
-      outcome.value = *std::move(result);
-      return outcome;
-    }
-    outcome.error = result.message();
-    outcome.failure = kind;
-  } catch (const std::exception&) {
-    outcome.error = "Out of memory.";  // Short enough to need none.
-    outcome.failure = SessionFailure::kFailed;
-  }
-  return outcome;
+  SessionFailure stage = SessionFailure::kRefused;
+  Result<T> result = guarded([&] { return action(stage); });
+  if (result.ok()) return {{*std::move(result)}};
+  return {{{}, copy_message(result.message())}, failure_of(result.kind(), stage)};
 }
 
 Deadline deadline_of(const SessionRunOptions& options) {
@@ -54,17 +50,17 @@ Deadline deadline_of(const SessionRunOptions& options) {
   return now + *options.timeout;
 }
 
-Status time_out(const SessionRunOptions& options, SessionFailure& kind) {
-  kind = SessionFailure::kTimedOut;
-  return invalid("The run did not finish within its timeout of {} s.",
-                 std::chrono::duration<double>(*options.timeout).count());
+Status time_out(const SessionRunOptions& options) {
+  return cancelled("The run did not finish within its timeout of {} s.",
+                   std::chrono::duration<double>(*options.timeout).count());
 }
 
+// A run that fails by itself keeps its cause, however late it is.
 Status invoke(Worker& worker, const Route& route, const SessionRunOptions& options,
-              Deadline deadline, SessionFailure& kind) {
+              Deadline deadline) {
   Status status = worker.invoke(route, deadline);
-  if (!status.ok() && deadline && Clock::now() >= *deadline) return time_out(options, kind);
-  if (worker.was_cancelled()) kind = SessionFailure::kTimedOut;
+  const bool is_late = deadline && Clock::now() >= *deadline;
+  if (is_late && status.is(ErrorKind::kCancelled)) return time_out(options);
   return status;
 }
 
@@ -101,7 +97,7 @@ struct Session::Parts {
   SessionRun run(const std::vector<SessionInput>& inputs, const SessionRunOptions& run_options,
                  Call call) {
     using Outputs = std::vector<SessionOutput>;
-    return attempt<Outputs>([&](SessionFailure& kind) -> Result<Outputs> {
+    return attempt<Outputs>([&](SessionFailure& stage) -> Result<Outputs> {
       const Deadline deadline = deadline_of(run_options);
       TWITE_ASSIGN(const Route* route, route_for(run_options.signature));
       const bool maps_state = call == Call::kMap && route->signature.has_state;
@@ -111,9 +107,9 @@ struct Session::Parts {
       const BatchAxis batch_axis = call == Call::kMap ? BatchAxis::kOptional : BatchAxis::kRequired;
       TWITE_ASSIGN(const std::vector<Argument> arguments,
                    match_inputs(route->signature, inputs, run_options, batch_axis));
-      kind = SessionFailure::kFailed;
+      stage = SessionFailure::kFailed;
       Pool::Turn turn(*pool, deadline);
-      if (!turn.has_come()) return time_out(run_options, kind);
+      if (!turn.has_come()) return time_out(run_options);
       const bool is_alone = maps_state && run_options.stream == false;
       TWITE_REQUIRE(is_alone || turn.worker || !has_state,
                     "This process was forked while another thread was changing the model's state. "
@@ -125,7 +121,7 @@ struct Session::Parts {
       }
       TWITE_TRY(worker->feed(*route, arguments));
       note_gpu(*worker);
-      TWITE_TRY(invoke(*worker, *route, run_options, deadline, kind));
+      TWITE_TRY(invoke(*worker, *route, run_options, deadline));
       return worker->collect(*route, run_options.dequantize);
     });
   }
@@ -144,7 +140,7 @@ SessionOutcome<std::unique_ptr<Session>> Session::open(const std::string& path,
                                                        const SessionOptions& options,
                                                        const Inflate& inflate) {
   using Opened = std::unique_ptr<Session>;
-  return attempt<Opened>([&](SessionFailure& kind) -> Result<Opened> {
+  return attempt<Opened>([&](SessionFailure& stage) -> Result<Opened> {
     struct Loaded {
       ErrorCollector errors;
       std::unique_ptr<tflite::FlatBufferModel> model;
@@ -153,7 +149,7 @@ SessionOutcome<std::unique_ptr<Session>> Session::open(const std::string& path,
     loaded->model = load_model(path, inflate, &loaded->errors);
     TWITE_REQUIRE(loaded->model != nullptr, "{}", loaded->errors.take());
     SessionOutcome<Opened> created = create({loaded, loaded->model.get()}, options);
-    kind = created.failure;
+    stage = created.failure;
     TWITE_REQUIRE(created.ok(), "{}", created.error);
     return std::move(created.value);
   });
@@ -162,7 +158,7 @@ SessionOutcome<std::unique_ptr<Session>> Session::open(const std::string& path,
 SessionOutcome<std::unique_ptr<Session>> Session::create(
     std::shared_ptr<const tflite::FlatBufferModel> model, const SessionOptions& options) {
   using Created = std::unique_ptr<Session>;
-  return attempt<Created>([&](SessionFailure& kind) -> Result<Created> {
+  return attempt<Created>([&](SessionFailure& stage) -> Result<Created> {
     TWITE_REQUIRE(model != nullptr, "A session needs a model.");
     TWITE_REQUIRE(options.threads >= 1, "threads must be at least 1, not {}.", options.threads);
     TWITE_REQUIRE(options.concurrency >= 0 && options.concurrency <= kMaxConcurrency,
@@ -175,7 +171,7 @@ SessionOutcome<std::unique_ptr<Session>> Session::create(
       parts->options.resolver = std::make_shared<tflite::ops::builtin::BuiltinOpResolver>();
     }
     TWITE_ASSIGN(std::unique_ptr<Worker> worker, Worker::create(*parts->model, parts->options));
-    kind = SessionFailure::kFailed;
+    stage = SessionFailure::kFailed;
     TWITE_TRY(worker->warm_up(session::routes_of(worker->interpreter(), options).front()));
     // Again, because allocating corrects the shapes that the file gives its outputs.
     parts->routes = session::routes_of(worker->interpreter(), options);
@@ -236,7 +232,7 @@ std::vector<SessionRun> Session::map(const std::vector<std::vector<SessionInput>
 
 SessionOutcome<StepProfile> Session::profile(const std::vector<SessionInput>& inputs, int runs,
                                              const SessionRunOptions& options) {
-  return attempt<StepProfile>([&](SessionFailure& kind) -> Result<StepProfile> {
+  return attempt<StepProfile>([&](SessionFailure& stage) -> Result<StepProfile> {
     TWITE_REQUIRE(runs >= 1, "runs must be at least 1, not {}.", runs);
     TWITE_ASSIGN(const Route* route, parts_->route_for(options.signature));
     std::vector<Argument> arguments = session::zero_arguments(route->signature);
@@ -244,11 +240,11 @@ SessionOutcome<StepProfile> Session::profile(const std::vector<SessionInput>& in
       TWITE_ASSIGN(arguments,
                    match_inputs(route->signature, inputs, options, BatchAxis::kRequired));
     }
-    kind = SessionFailure::kFailed;
+    stage = SessionFailure::kFailed;
     TWITE_ASSIGN(const auto worker, Worker::create(*parts_->model, parts_->options));
     Status status = worker->feed(*route, arguments);
     const auto run_once = [&] {
-      if (status.ok()) status = invoke(*worker, *route, options, deadline_of(options), kind);
+      if (status.ok()) status = invoke(*worker, *route, options, deadline_of(options));
     };
     run_once();  // The first run finds its caches cold.
     StepProfile profile = profile_steps(worker->interpreter(), runs, run_once);
@@ -259,8 +255,8 @@ SessionOutcome<StepProfile> Session::profile(const std::vector<SessionInput>& in
 
 // A new interpreter is right for every kind of state. It finds its weights packed by the old one.
 SessionOutcome<bool> Session::reset() {
-  return attempt<bool>([&](SessionFailure& kind) -> Result<bool> {
-    kind = SessionFailure::kFailed;
+  return attempt<bool>([&](SessionFailure& stage) -> Result<bool> {
+    stage = SessionFailure::kFailed;
     TWITE_ASSIGN(std::unique_ptr<Worker> worker, Worker::create(*parts_->model, parts_->options));
     TWITE_TRY(worker->warm_up(parts_->routes.front()));
     parts_->pool->replace_all(std::move(worker));

@@ -94,8 +94,8 @@ Status write_input(const SessionInput* input, TfLiteTensor& tensor) {
   TWITE_REQUIRE(tensor.allocation_type != kTfLiteMmapRo, "Input '{}' is a constant.", tensor.name);
   if (tensor.type == kTfLiteString) {
     if (input == nullptr) return write_empty_strings(tensor);
-    TWITE_REQUIRE(TfLiteTensorRealloc(input->bytes, &tensor) == kTfLiteOk,
-                  "There is no memory for the strings of input '{}'.", tensor.name);
+    TWITE_REQUIRE_OR(TfLiteTensorRealloc(input->bytes, &tensor) == kTfLiteOk,
+                     exhausted("There is no memory for the strings of input '{}'.", tensor.name));
   }
   if (tensor.bytes == 0) return {};
   TWITE_REQUIRE(tensor.data.data != nullptr, "Input '{}' has no memory.", tensor.name);

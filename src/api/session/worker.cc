@@ -1,6 +1,7 @@
 #include "api/session/worker.h"
 
 #include "api/session/transfer.h"
+#include "runtime/environment.h"
 #include "runtime/int_array.h"
 #include "runtime/services.h"
 #include "tensorflow/lite/interpreter_builder.h"
@@ -24,7 +25,8 @@ Result<std::unique_ptr<Worker>> Worker::create(const tflite::impl::FlatBufferMod
   TWITE_TRY(worker->check(builder(&worker->interpreter_, options.threads)));
   if (options.gpu) {
     worker->gpu_ = options.gpu->create_delegate();
-    TWITE_REQUIRE(worker->gpu_ != nullptr, "There is no memory for the GPU delegate.");
+    TWITE_REQUIRE_OR(worker->gpu_ != nullptr,
+                     exhausted("There is no memory for the GPU delegate."));
     worker->awaits_gpu_ = true;
   }
   return worker;
@@ -66,6 +68,9 @@ Status Worker::invoke(const Route& route, Deadline deadline) {
     status = runner->Invoke();
   }
   if (deadline) interpreter_->SetCancellationFunction(nullptr, nullptr);
+  // As in TensorFlow Lite, a run that the function has stopped gives a plain error.
+  if (status != kTfLiteOk && interpreter_->environment().cancellation.has_stopped())
+    status = kTfLiteCancelled;
   if (route.state_use == StateUse::kWrites) {
     has_written_state_ = true;
     is_state_half_written_ = status != kTfLiteOk;
@@ -134,12 +139,15 @@ TfLiteStatus Worker::prepare(const Route& route, const std::vector<Argument>& ar
 }
 
 Status Worker::check(TfLiteStatus status) {
-  last_status_ = status;
   const std::string reports = errors_.take();
   if (status == kTfLiteOk) return {};
-  return reports.empty()
-             ? invalid("The interpreter failed with status {}.", static_cast<int>(status))
-             : invalid("{}", reports);
+  // The interpreter's API passes on no more of a failure's kind than this.
+  const ErrorKind kind = status == kTfLiteCancelled       ? ErrorKind::kCancelled
+                         : status == kTfLiteUnresolvedOps ? ErrorKind::kUnsupported
+                                                          : ErrorKind::kInvalid;
+  if (!reports.empty()) return Status::failure(kind, "{}", {reports});
+  return Status::failure(kind, "The interpreter failed with status {}.",
+                         {static_cast<int>(status)});
 }
 
 }  // namespace twite::session

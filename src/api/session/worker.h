@@ -34,9 +34,8 @@ class Worker {
 
   // Resizes and allocates if it must, and writes the inputs. The state stays as it was.
   Status feed(const Route& route, const std::vector<Argument>& arguments);
+  // It is cancelled by `deadline`, or by the limit on seconds.
   Status invoke(const Route& route, Deadline deadline);
-  // Whether the last failure came from the limit on seconds.
-  bool was_cancelled() const { return last_status_ == kTfLiteCancelled; }
   Result<std::vector<SessionOutput>> collect(const Route& route, bool dequantizes);
 
  private:
@@ -60,7 +59,6 @@ class Worker {
   bool is_state_half_written_ = false;
   // Allocating zeroes the variable tensors. Their values wait here until it has succeeded.
   std::vector<SavedVariable> saved_;
-  TfLiteStatus last_status_ = kTfLiteOk;
   std::unique_ptr<tflite::Interpreter> interpreter_;
 };
 

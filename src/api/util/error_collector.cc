@@ -1,7 +1,8 @@
 #include "twite/error_collector.h"
 
 #include <cstdio>
-#include <new>
+
+#include "base/guard.h"
 
 namespace twite {
 
@@ -12,11 +13,7 @@ int ErrorCollector::Report(const char* format, va_list arguments) {
   va_end(for_measuring);
   if (length <= 0) return length;
   const size_t start = reports_.empty() ? 0 : reports_.size() + 1;
-  try {
-    reports_.resize(start + length, '\n');
-  } catch (const std::bad_alloc&) {
-    return -1;
-  }
+  if (!guarded([&] { reports_.resize(start + length, '\n'); }).ok()) return -1;
   return std::vsnprintf(&reports_[start], length + 1, format, arguments);
 }
 

@@ -79,8 +79,8 @@ size_t tightest_gap(std::vector<Extent>& taken, size_t bytes) {
 }  // namespace
 
 Result<ArenaLayout> lay_out_arena(Buffers buffers) {
-  TWITE_REQUIRE(fits_in_address_space(buffers),
-                "Out of memory: the tensors together exceed the address space.");
+  TWITE_REQUIRE_OR(fits_in_address_space(buffers),
+                   exhausted("Out of memory: the tensors together exceed the address space."));
   const Conflicts conflicts = find_conflicts(buffers);
   std::vector<int> order(buffers.size());
   std::iota(order.begin(), order.end(), 0);

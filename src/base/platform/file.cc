@@ -51,8 +51,8 @@ Status check_replaceable(const std::string& path, std::string_view magic) {
 
 Result<OpenFile> examine(Descriptor file) {
   struct stat facts {};
-  TWITE_REQUIRE(file.number() >= 0 && fstat(file.number(), &facts) == 0, "{}",
-                std::strerror(errno));
+  TWITE_REQUIRE_OR(file.number() >= 0 && fstat(file.number(), &facts) == 0,
+                   system_failure("{}", std::strerror(errno)));
   const FileType type = S_ISREG(facts.st_mode)   ? FileType::kRegular
                         : S_ISDIR(facts.st_mode) ? FileType::kFolder
                                                  : FileType::kOther;
@@ -105,7 +105,7 @@ std::string follow_links(const std::string& path) {
 
 Result<MappedFile> map_file(const std::string& path) {
   const Result<OpenFile> file = open_file(path);
-  TWITE_REQUIRE(file.ok(), "'{}': {}", path, file.message());
+  if (!file.ok()) return wrap(file, "'{}': {}", path);
   TWITE_REQUIRE(file->type == FileType::kRegular, "it is no regular file");
   TWITE_REQUIRE(file->bytes > 0 && file->bytes <= PTRDIFF_MAX, "it has {} bytes", file->bytes);
   const auto size = static_cast<size_t>(file->bytes);
@@ -124,18 +124,18 @@ bool read_at(int file, uint64_t offset, void* to, size_t bytes) {
 }
 
 Status file_failure(const std::string& path) {
-  return invalid("'{}': {}", path, std::strerror(errno));
+  return system_failure("'{}': {}", path, std::strerror(errno));
 }
 
 // It reads to the end, since the files of /proc and /sys do not know their size.
 Result<std::string> read_file(const std::string& path) {
   const Descriptor file = Descriptor::for_reading(path);
   if (file.number() < 0 && errno == ENOENT) return std::string();
-  TWITE_REQUIRE(file.number() >= 0, "{}", std::strerror(errno));
+  TWITE_REQUIRE_OR(file.number() >= 0, system_failure("{}", std::strerror(errno)));
   std::string contents;
   std::array<char, 4096> buffer;
   while (const ssize_t count = read(file.number(), buffer.data(), buffer.size())) {
-    TWITE_REQUIRE(count > 0 || errno == EINTR, "{}", std::strerror(errno));
+    TWITE_REQUIRE_OR(count > 0 || errno == EINTR, system_failure("{}", std::strerror(errno)));
     if (count > 0) contents.append(buffer.data(), count);
   }
   return contents;
@@ -151,8 +151,8 @@ Status replace_cache_file(const std::string& path, std::string_view magic,
   TWITE_TRY(check_replaceable(path, magic));
   uint64_t bytes = 0;
   for (const std::string_view part : parts) bytes += part.size();
-  TWITE_REQUIRE(may_write(bytes), "'{}': the process may not write {} bytes to a file", path,
-                bytes);
+  TWITE_REQUIRE_OR(may_write(bytes),
+                   exhausted("'{}': the process may not write {} bytes to a file", path, bytes));
   std::string temporary = path + ".XXXXXX";
   const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));  // With mode 0600.
   if (file.number() < 0) return file_failure(path);

@@ -176,9 +176,11 @@ Status check_mapping_intact(const void* address) {
   Mapping* mapping = mapping_at(address);
   if (mapping == nullptr) return {};
   mapping->yield_to_writers();  // A process that was stopped may get here before its watcher.
-  TWITE_REQUIRE(!mapping->is_lost,
-                "The model's file was opened for writing while this process could not save a copy "
-                "of it. Load the model again.");
+  TWITE_REQUIRE_OR(
+      !mapping->is_lost,
+      system_failure(
+          "The model's file was opened for writing while this process could not save a copy "
+          "of it. Load the model again."));
   return {};
 }
 

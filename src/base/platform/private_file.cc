@@ -30,9 +30,9 @@ Result<std::string> read_private_file(const std::string& path) {
   TWITE_REQUIRE(S_ISREG(facts.st_mode) && facts.st_uid == geteuid() &&
                     (facts.st_mode & (S_IWGRP | S_IWOTH)) == 0,
                 "'{}' is not a private file", path);
-  TWITE_REQUIRE(facts.st_size <= kMaxFileBytes, "'{}' is too large", path);
+  TWITE_REQUIRE_OR(facts.st_size <= kMaxFileBytes, exhausted("'{}' is too large", path));
   std::string contents(facts.st_size, '\0');
-  TWITE_REQUIRE(file.read_exactly(contents), "'{}' cannot be read", path);
+  TWITE_REQUIRE_OR(file.read_exactly(contents), system_failure("'{}' cannot be read", path));
   return contents;
 }
 

@@ -8,7 +8,7 @@ namespace twite {
 Result<SharedLibrary> SharedLibrary::load(const char* name, Binding binding) {
   const int when = binding == Binding::kAtLoad ? RTLD_NOW : RTLD_LAZY;
   void* handle = dlopen(name, when | RTLD_LOCAL | RTLD_NODELETE);
-  TWITE_REQUIRE(handle != nullptr, "{}", dlerror());
+  TWITE_REQUIRE_OR(handle != nullptr, system_failure("{}", dlerror()));
   return SharedLibrary(handle);
 }
 
@@ -33,7 +33,7 @@ void* SharedLibrary::symbol(const char* name) const { return dlsym(handle_, name
 
 Result<void*> SharedLibrary::required_symbol(const char* name) const {
   void* address = symbol(name);
-  TWITE_REQUIRE(address != nullptr, "{}", dlerror());
+  TWITE_REQUIRE_OR(address != nullptr, system_failure("{}", dlerror()));
   return address;
 }
 

@@ -26,11 +26,12 @@ bool is_same_version(const struct stat& a, const struct stat& b) {
 Result<void*> take_snapshot(int file, uint64_t offset, size_t bytes, bool is_writable) {
   if (bytes >= kMinLeasedBytes) {
     if (void* mapping = is_writable ? nullptr : map_leased(file, offset, bytes)) return mapping;
-    TWITE_REQUIRE(bytes <= static_cast<uint64_t>(usable_memory_bytes()),
-                  "Its {} bytes would have to be copied, and exceed the machine's memory", bytes);
+    TWITE_REQUIRE_OR(
+        bytes <= static_cast<uint64_t>(usable_memory_bytes()),
+        exhausted("Its {} bytes would have to be copied, and exceed the machine's memory", bytes));
   }
   void* copy = map_blank(bytes);
-  TWITE_REQUIRE(copy != nullptr, "Out of memory");
+  TWITE_REQUIRE_OR(copy != nullptr, exhausted("Out of memory"));
   if (Status status = read_unchanged(file, offset, copy, bytes); !status.ok()) {
     munmap(copy, bytes);
     return status;
@@ -49,9 +50,9 @@ Status read_unchanged(int file, uint64_t offset, void* to, size_t bytes) {
   struct stat after {};
   const bool is_read = fstat(file, &before) == 0 && read_at(file, offset, to, bytes);
   const int error = errno;
-  TWITE_REQUIRE(fstat(file, &after) == 0 && is_same_version(before, after),
-                "It was changed while it was being read");
-  TWITE_REQUIRE(is_read, "{}", std::strerror(error));
+  TWITE_REQUIRE_OR(fstat(file, &after) == 0 && is_same_version(before, after),
+                   system_failure("It was changed while it was being read"));
+  TWITE_REQUIRE_OR(is_read, system_failure("{}", std::strerror(error)));
   return {};
 }
 

@@ -96,7 +96,8 @@ Status Memory::plan(const ir::Graph& graph, const Placement& placement,
     internals_[i].workspace_offset = static_cast<int64_t>(layout.offsets[i]);
   arena_bytes_ = with_spare(static_cast<int64_t>(layout.bytes));
   const int64_t bytes = arena_bytes_ + threads * (ring_bytes_ + scratch_bytes_);
-  TWITE_REQUIRE(bytes <= PTRDIFF_MAX, "Out of memory: {} bytes exceed the address space.", bytes);
+  TWITE_REQUIRE_OR(bytes <= PTRDIFF_MAX,
+                   exhausted("Out of memory: {} bytes exceed the address space.", bytes));
   workspace_bytes_ = bytes;
   frames_.reserve(threads);
   return {};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <map>
 
 #include "base/platform/fork.h"
@@ -71,15 +72,16 @@ class Room {
   size_t bytes_;
 };
 
-// No exception may leave a task of the pool, so a failure is thrown again afterwards.
+// No exception may leave a task of the pool, so the first is thrown again afterwards.
 template <class Function>
 void for_each_task(ThreadPool* pool, int count, const Function& function) {
   std::atomic<bool> has_failed = false;
+  std::exception_ptr cause;
   const auto attempt = [&](int task, int /*thread*/) {
     try {
       if (!has_failed) function(task);
     } catch (const std::exception&) {
-      has_failed = true;
+      if (!has_failed.exchange(true)) cause = std::current_exception();
     }
   };
   if (pool && count > 1) {
@@ -87,7 +89,7 @@ void for_each_task(ThreadPool* pool, int count, const Function& function) {
   } else {
     for (int task = 0; task < count; ++task) attempt(task, 0);
   }
-  if (has_failed) throw std::bad_alloc();
+  if (cause) std::rethrow_exception(cause);
 }
 
 Digest key_of(const WeightRequest& request) {

@@ -19,11 +19,11 @@ Status check(cl_int code, const char* action) {
       return {};
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
     case CL_OUT_OF_RESOURCES:
-      return invalid("could not {}: the device is out of memory or resources", action);
+      return exhausted("could not {}: the device is out of memory or resources", action);
     case CL_OUT_OF_HOST_MEMORY:
-      return invalid("could not {}: the host is out of memory", action);
+      return exhausted("could not {}: the host is out of memory", action);
     default:
-      return invalid("could not {}: OpenCL error {}", action, code);
+      return system_failure("could not {}: OpenCL error {}", action, code);
   }
 }
 

@@ -89,7 +89,7 @@ Result<cl_device_id> choose_device(const Api& cl) {
       }
     }
   }
-  TWITE_REQUIRE(software != nullptr, "no driver offers a device");
+  TWITE_REQUIRE_OR(software != nullptr, system_failure("no driver offers a device"));
   return software;
 }
 
@@ -150,9 +150,9 @@ class ClDevice final : public Device {
     code = cl_.clGetKernelWorkGroupInfo(launch->handle, device_, CL_KERNEL_WORK_GROUP_SIZE,
                                         sizeof largest_group, &largest_group, nullptr);
     TWITE_TRY(check(code, "ask for a kernel's limits"));
-    TWITE_REQUIRE(std::cmp_less_equal(arguments.group_size, largest_group),
-                  "it runs in groups of up to {} threads, not {}", largest_group,
-                  arguments.group_size);
+    TWITE_REQUIRE_OR(std::cmp_less_equal(arguments.group_size, largest_group),
+                     unsupported("it runs in groups of up to {} threads, not {}", largest_group,
+                                 arguments.group_size));
     cl_uint position = 0;
     const auto pass = [&](const void* data, size_t bytes) {
       return check(cl_.clSetKernelArg(launch->handle, position++, bytes, data), "pass an argument");
@@ -211,7 +211,7 @@ class ClDevice final : public Device {
     const std::string log = text_from([&](size_t capacity, void* to, size_t* size) {
       return cl_.clGetProgramBuildInfo(handle, device_, CL_PROGRAM_BUILD_LOG, capacity, to, size);
     });
-    return invalid("{}\n{}", status.message(), log);
+    return Status::failure(status.kind(), "{}\n{}", {status.message(), log});
   }
 
   void note(cl_int code) {

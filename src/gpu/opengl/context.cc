@@ -16,7 +16,8 @@ Result<Context> Context::open() {
   context.egl_.eglBindAPI(EGL_OPENGL_ES_API);
   std::optional<Context> created = context.on_best_display();
   context.egl_.eglBindAPI(api);
-  TWITE_REQUIRE(created.has_value(), "no driver offers an OpenGL ES 3.1 context without a window");
+  TWITE_REQUIRE_OR(created.has_value(),
+                   system_failure("no driver offers an OpenGL ES 3.1 context without a window"));
   return *created;
 }
 

@@ -50,7 +50,7 @@ class GlDevice final : public Device {
   GlDevice(const Context& gl, DeviceInfo info) : Device(std::move(info)), gl_(gl) {}
 
   Result<std::unique_ptr<Program>> compile(const std::string& source) override {
-    TWITE_REQUIRE(is_current_, kNotCurrent);
+    TWITE_REQUIRE_OR(is_current_, system_failure(kNotCurrent));
     const GLuint shader = gl_.glCreateShader(GL_COMPUTE_SHADER);
     const char* text = source.c_str();
     gl_.glShaderSource(shader, 1, &text, nullptr);
@@ -77,7 +77,7 @@ class GlDevice final : public Device {
   }
 
   Result<std::unique_ptr<Program>> load(std::string_view binary) override {
-    TWITE_REQUIRE(is_current_, kNotCurrent);
+    TWITE_REQUIRE_OR(is_current_, system_failure(kNotCurrent));
     GLenum format = 0;
     TWITE_REQUIRE(binary.size() > sizeof format, "the program is cut short");
     std::memcpy(&format, binary.data(), sizeof format);
@@ -140,7 +140,7 @@ class GlDevice final : public Device {
 
   Status finish() override {
     const std::vector<Read> reads = std::exchange(reads_, {});
-    TWITE_REQUIRE(is_current_, kNotCurrent);
+    TWITE_REQUIRE_OR(is_current_, system_failure(kNotCurrent));
     gl_.glFinish();
     for (const Read& read : reads) {
       gl_.glBindBuffer(GL_COPY_READ_BUFFER, read.from);
@@ -213,7 +213,7 @@ class GlDevice final : public Device {
   void leave() override { gl_.leave(); }
 
   Result<std::unique_ptr<Buffer>> create_buffer(size_t bytes, bool is_constant) override {
-    TWITE_REQUIRE(is_current_, kNotCurrent);
+    TWITE_REQUIRE_OR(is_current_, system_failure(kNotCurrent));
     auto buffer = std::make_unique<GlBuffer>(*this);
     buffer->resize(bytes, is_constant ? GL_STATIC_DRAW : GL_DYNAMIC_COPY);
     TWITE_TRY(check("allocate a buffer"));
@@ -225,16 +225,18 @@ class GlDevice final : public Device {
     GLint is_linked = GL_FALSE;
     gl_.glGetProgramiv(program->name, GL_LINK_STATUS, &is_linked);
     TWITE_TRY(check("build a program"));
-    TWITE_REQUIRE(is_linked, "could not build a program\n{}{}", compiler_log,
-                  log_of(program->name, gl_.glGetProgramInfoLog));
+    TWITE_REQUIRE_OR(is_linked, system_failure("could not build a program\n{}{}", compiler_log,
+                                               log_of(program->name, gl_.glGetProgramInfoLog)));
     return std::unique_ptr<Program>(std::move(program));
   }
 
   // `action` completes "could not ...".
   Status check(const char* action) const {
     const GLenum code = gl_.glGetError();
-    TWITE_REQUIRE(code != GL_OUT_OF_MEMORY, "could not {}: the device is out of memory", action);
-    TWITE_REQUIRE(code == GL_NO_ERROR, "could not {}: OpenGL error {}", action, code);
+    TWITE_REQUIRE_OR(code != GL_OUT_OF_MEMORY,
+                     exhausted("could not {}: the device is out of memory", action));
+    TWITE_REQUIRE_OR(code == GL_NO_ERROR,
+                     system_failure("could not {}: OpenGL error {}", action, code));
     return {};
   }
 
@@ -252,7 +254,7 @@ Result<std::unique_ptr<Device>> open_device() {
   const bool is_current = gl.enter();
   DeviceInfo info = is_current ? describe(gl) : DeviceInfo();
   gl.leave();
-  TWITE_REQUIRE(is_current, kNotCurrent);
+  TWITE_REQUIRE_OR(is_current, system_failure(kNotCurrent));
   return std::unique_ptr<Device>(std::make_unique<GlDevice>(gl, std::move(info)));
 }
 

@@ -24,14 +24,14 @@ struct InliningBudget {
 
 Status check_call(const SourceNode& source, const TfLiteDelegate* owner) {
   int& left = interpreter_state<InliningBudget>(source.origin.subgraph).left;
-  TWITE_REQUIRE(left > 0, "the model has inlined as much as it may");
+  TWITE_REQUIRE_OR(left > 0, exhausted("the model has inlined as much as it may"));
   int nodes = 0;
   const Status status =
       &source.builtin->op() == &ops::kWhile
           ? regions_of_loop(source, owner, nodes).status()
           : region_of({&source, 1}, ints_of(source.raw.outputs), owner, nodes).status();
   left -= nodes;
-  TWITE_REQUIRE(status.ok(), "it is control flow that cannot be compiled: {}", status.message());
+  if (!status.ok()) return wrap(status, "it is control flow that cannot be compiled: {}");
   return {};
 }
 
@@ -65,7 +65,7 @@ Claims claim_for_any_shape(TfLiteContext* subgraph, const ClaimPolicy& policy,
   for (const int index : graph.plan) {
     Result<SourceNode> source = source_node(subgraph, index);
     const Status status =
-        source.ok() ? check_for_any_shape(*source, owner) : invalid("{}", source.message());
+        source.ok() ? check_for_any_shape(*source, owner) : std::move(source).status();
     if (!status.ok()) {
       remark_left(subgraph, policy.name, index, status.message());
     } else {

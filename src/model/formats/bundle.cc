@@ -36,7 +36,8 @@ class ModelFinder {
       : inflate_(inflate), budget_(kMostExpansion * bundle.size()) {}
 
   Status search(const Contents& archive, const std::string& prefix, int depth) {
-    TWITE_REQUIRE(depth <= kDeepestNesting, "its archives nest more than {} deep", kDeepestNesting);
+    TWITE_REQUIRE_OR(depth <= kDeepestNesting,
+                     exhausted("its archives nest more than {} deep", kDeepestNesting));
     TWITE_ASSIGN(const std::vector<ZipEntry> entries, read_zip_directory(archive.bytes));
     for (const ZipEntry& entry : entries) {
       // The Finder of macOS adds a namesake of each file there.
@@ -68,8 +69,8 @@ class ModelFinder {
   Result<Contents> open(const ZipEntry& entry, const Contents& archive) {
     // The models inside have checksums of their own.
     if (is_legible(entry)) return Contents{entry.stored, archive.owner};
-    TWITE_REQUIRE(entry.size <= budget_, "'{}' expands far beyond the size of the bundle",
-                  entry.name);
+    TWITE_REQUIRE_OR(entry.size <= budget_,
+                     exhausted("'{}' expands far beyond the size of the bundle", entry.name));
     budget_ -= entry.size;
     return extract(entry, inflate_);
   }

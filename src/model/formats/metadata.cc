@@ -32,7 +32,7 @@ Result<std::string_view> find_entry(const tflite::FlatBufferModel& file) {
 template <class T>
 Result<T> read_entry(const tflite::FlatBufferModel& model, Result<T> (*parse)(std::string_view)) {
   const Result<std::string_view> bytes = find_entry(model);
-  TWITE_REQUIRE(bytes.ok(), "the model's metadata is damaged: {}", bytes.message());
+  if (!bytes.ok()) return wrap(bytes, "the model's metadata is damaged: {}");
   if (bytes->empty()) return T();
   return parse(*bytes);
 }

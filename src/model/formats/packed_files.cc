@@ -14,7 +14,7 @@ Result<std::vector<ZipEntry>> entries_of(const tflite::FlatBufferModel& model) {
   const std::string_view bytes(static_cast<const char*>(file->base()), file->bytes());
   if (!ends_as_zip(bytes)) return std::vector<ZipEntry>();
   Result<std::vector<ZipEntry>> entries = read_zip_directory(bytes);
-  TWITE_REQUIRE(entries.ok(), "cannot read the model's packed files: {}", entries.message());
+  if (!entries.ok()) return wrap(entries, "cannot read the model's packed files: {}");
   return entries;
 }
 

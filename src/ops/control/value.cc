@@ -14,14 +14,15 @@ size_t content_bytes(Tensor tensor) {
 }
 
 Status make_room(Tensor tensor, size_t bytes) {
-  TWITE_REQUIRE(TfLiteTensorResizeMaybeCopy(bytes, &tensor.raw(), false) == kTfLiteOk,
-                "out of memory for a tensor of {} bytes", bytes);
+  TWITE_REQUIRE_OR(TfLiteTensorResizeMaybeCopy(bytes, &tensor.raw(), false) == kTfLiteOk,
+                   exhausted("out of memory for a tensor of {} bytes", bytes));
   return {};
 }
 
 Status copy_bytes(Tensor source, Tensor target, size_t bytes) {
   if (bytes == 0) return {};
-  TWITE_REQUIRE(source.type() != kTfLiteVariant, "variant tensors are not supported");
+  TWITE_REQUIRE_OR(source.type() != kTfLiteVariant,
+                   unsupported("variant tensors are not supported"));
   TWITE_REQUIRE(source.bytes() && source.raw().bytes >= bytes, "the tensor '{}' has no value",
                 source.raw().name);
   std::memcpy(target.bytes(), source.bytes(), bytes);
@@ -59,7 +60,7 @@ Status Value::assign(Tensor source) {
   if (!same_shape(source, copy)) {
     TfLiteIntArrayFree(tensor_.dims);
     tensor_.dims = TfLiteIntArrayCopy(source.raw().dims);
-    TWITE_REQUIRE(tensor_.dims != nullptr, "out of memory");
+    TWITE_REQUIRE_OR(tensor_.dims != nullptr, exhausted("out of memory"));
   }
   tensor_.type = source.type();
   const size_t bytes = content_bytes(source);

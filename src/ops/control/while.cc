@@ -39,7 +39,8 @@ class While final : public Kernel {
     collect_inputs(node, 0, state_);
     for (size_t iteration = 0;; ++iteration) {
       // Subgraphs without nodes would never notice.
-      TWITE_REQUIRE(!is_cancelled(node.context()), "cancelled after {} iterations", iteration);
+      TWITE_REQUIRE_OR(!is_cancelled(node.context()),
+                       cancelled("cancelled after {} iterations", iteration));
       const auto call = iteration == 0 ? &Callee::call : &Callee::call_again;
       TWITE_TRY((condition_.*call)(state_));
       const Tensor goes_on = condition_.result(0, state_);

@@ -21,11 +21,11 @@ Status pack_strings(const std::vector<std::byte>& cells, Tensor output) {
     StringRef string{};
     std::memcpy(&string, &cells[at], sizeof(string));
     require_possible(bytes += string.len);
-    TWITE_REQUIRE(strings.AddString(string) == kTfLiteOk,
-                  "the strings of the output take more than 2 GiB");
+    TWITE_REQUIRE_OR(strings.AddString(string) == kTfLiteOk,
+                     exhausted("the strings of the output take more than 2 GiB"));
   }
   strings.WriteToTensor(&output.raw(), nullptr);
-  TWITE_REQUIRE(output.bytes() != nullptr, "out of memory");
+  TWITE_REQUIRE_OR(output.bytes() != nullptr, exhausted("out of memory"));
   return {};
 }
 

@@ -9,7 +9,7 @@ Result<Shape> distinct_axes(const Shape& listed, int rank, const char* role) {
   Shape uses = Shape::filled(rank, 0);
   for (const int64_t entry : listed) {
     const Result<int> axis = resolve_axis(entry, rank);
-    TWITE_REQUIRE(axis.ok(), "in {}, {}", role, axis.message());
+    if (!axis.ok()) return wrap(axis, "in {}, {}", role);
     TWITE_REQUIRE(++uses[*axis] == 1, "{} names axis {} twice", role, *axis);
     axes.push_back(*axis);
   }

@@ -38,7 +38,8 @@ class SkipGram : public Kernel {
     tflite::DynamicBuffer grams;
     TWITE_TRY(list(split_words({text.str, text.len}), node.params<TfLiteSkipGramParams>(), grams));
     grams.WriteToTensorAsVector(&node.output().raw());
-    TWITE_REQUIRE(node.output().bytes() && node.output().raw().dims->size == 1, "out of memory");
+    TWITE_REQUIRE_OR(node.output().bytes() && node.output().raw().dims->size == 1,
+                     exhausted("out of memory"));
     return {};
   }
 
@@ -64,8 +65,8 @@ class SkipGram : public Kernel {
         work += static_cast<int64_t>(gram.size());
         for (const tflite::StringRef word : gram) bytes += word.len + 1;
         require_possible(bytes);
-        TWITE_REQUIRE(work <= kMostWords && grams.AddJoinedString(gram, ' ') == kTfLiteOk,
-                      "the n-grams hold more than {} words or 2 GiB", kMostWords);
+        TWITE_REQUIRE_OR(work <= kMostWords && grams.AddJoinedString(gram, ' ') == kTfLiteOk,
+                         exhausted("the n-grams hold more than {} words or 2 GiB", kMostWords));
       }
       next = chosen.back() + 1;
       chosen.pop_back();

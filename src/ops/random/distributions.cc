@@ -26,8 +26,9 @@ class Stream {
     const auto& params = node.params<TfLiteRandomParams>();
     seeds_ = {static_cast<uint64_t>(params.seed), static_cast<uint64_t>(params.seed2)};
     if (params.seed == 0 && params.seed2 == 0) {
-      TWITE_REQUIRE(read_entropy(std::as_writable_bytes(std::span(seeds_))),
-                    "the node has no seeds, and the system has no entropy to give");
+      TWITE_REQUIRE_OR(
+          read_entropy(std::as_writable_bytes(std::span(seeds_))),
+          system_failure("the node has no seeds, and the system has no entropy to give"));
     }
     position_ = 0;
     started_ = true;

@@ -71,8 +71,9 @@ class BidirectionalLstm : public LstmKernel {
 }  // namespace
 
 Status expect_tanh(TfLiteFusedActivation activation, const char* form) {
-  TWITE_REQUIRE(activation == kTfLiteActTanh, "{} has only the activation TANH, and not {}", form,
-                activation_name(activation));
+  TWITE_REQUIRE_OR(activation == kTfLiteActTanh,
+                   unsupported("{} has only the activation TANH, and not {}", form,
+                               activation_name(activation)));
   return {};
 }
 

@@ -1,5 +1,7 @@
+#include <chrono>
 #include <filesystem>
 #include <limits>
+#include <thread>
 
 #include "models.h"
 #include "support/temporary_folder.h"
@@ -193,6 +195,40 @@ TEST(Session, ACustomOperatorCountsAsStateUnlessRunsMayOverlap) {
   EXPECT_THAT(first_of(session->map(items, {.stream = false})[2]), ElementsAre(1));
   EXPECT_THAT(first_of(session->map(items, {.stream = true})[2]), ElementsAre(3));
   EXPECT_FALSE(session_of(model, {.concurrency = 2, .resolver = resolver})->has_state());
+}
+
+SessionRun run_custom(TfLiteStatus (*invoke)(TfLiteContext*, TfLiteNode*),
+                      const SessionRunOptions& options = {}) {
+  const TfLiteRegistration registration = {.invoke = invoke};
+  const auto resolver = std::make_shared<tflite::MutableOpResolver>();
+  resolver->AddCustom("Custom", &registration);
+  ModelBuilder model;
+  model.custom_op("Custom", {}, {model.output(kTfLiteFloat32, {1})});
+  return session_of(model, {.resolver = resolver})->run({}, options);
+}
+
+TEST(Session, NamesTheCauseOfAnException) {
+  const SessionRun run = run_custom([](TfLiteContext*, TfLiteNode*) -> TfLiteStatus { throw 42; });
+  EXPECT_EQ(run.failure, SessionFailure::kFailed);
+  EXPECT_THAT(run.error, HasSubstr("no std::exception"));
+}
+
+TEST(Session, ARunThatFailsLateKeepsItsCause) {
+  static constexpr std::chrono::milliseconds kTimeout(50);
+  static bool has_run;
+  const auto fail_late = [](TfLiteContext* context, TfLiteNode*) {
+    has_run = true;
+    std::this_thread::sleep_for(kTimeout);
+    context->ReportError(context, "the sensor is gone");
+    return kTfLiteError;
+  };
+  SessionRun run;
+  // A busy machine may use up the timeout before the operator starts.
+  has_run = false;
+  for (int tries = 0; tries < 10 && !has_run; ++tries)
+    run = run_custom(fail_late, {.timeout = kTimeout});
+  EXPECT_EQ(run.failure, SessionFailure::kFailed);
+  EXPECT_THAT(run.error, HasSubstr("the sensor is gone"));
 }
 
 TEST(Session, ProfilesOnAStateOfItsOwn) {
