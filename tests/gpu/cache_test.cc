@@ -121,7 +121,7 @@ TEST_P(GpuCache, G14_FilesArePrivateAndStayInTheDirectory) {
 TEST_P(GpuCache, G15_AnUnsoundEntryIsRebuilt) {
   run();
   const std::string path = files().at(0);
-  const std::string sound = *gpu::read_private_file(path);
+  const std::string sound = *read_private_file(path);
   std::string flipped = sound;
   flipped[sound.size() / 2] ^= 1;
   for (const std::string& damaged : {flipped, sound.substr(0, sound.size() - 1), std::string()}) {
@@ -141,7 +141,7 @@ TEST_P(GpuCache, AFileThatIsNoCacheIsLeftAlone) {
   ::testing::internal::CaptureStderr();
   run();
   EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("is left as it is"));
-  EXPECT_EQ(*gpu::read_private_file(path), "my own notes");
+  EXPECT_EQ(*read_private_file(path), "my own notes");
 }
 
 TEST_P(GpuCache, G15_AnUnusableDirectoryCostsAWarning) {
@@ -156,9 +156,8 @@ TEST(PrivateFile, RacingWritersNeverExposeAMixture) {
   const TemporaryFolder folder;
   const auto race = [&](char letter) {
     for (int i = 0; i < 50; ++i) {
-      ASSERT_TRUE(
-          gpu::write_private_file(folder.path(), "f", "", std::string(1 << 16, letter)).ok());
-      const Result<std::string> seen = gpu::read_private_file(folder.path() + "/f");
+      ASSERT_TRUE(write_private_file(folder.path(), "f", "", std::string(1 << 16, letter)).ok());
+      const Result<std::string> seen = read_private_file(folder.path() + "/f");
       ASSERT_TRUE(seen.ok() && *seen == std::string(1 << 16, seen->at(0)));
     }
   };
