@@ -5,7 +5,8 @@ file(GLOB reports CONFIGURE_DEPENDS command_line.cc common/json.cc feed/job_opti
      ops/*.cc compare/compar*.cc compare/path.cc bench/json_report.cc formats/ultralytics.cc)
 add_library(twite_cli_reports OBJECT ${reports})
 target_compile_options(twite_cli_reports PRIVATE -O0)
-target_link_libraries(twite_cli_reports PUBLIC twite CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(twite_cli_reports PUBLIC
+  twite CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
 target_include_directories(twite_cli_reports PUBLIC . ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(command_line.cc PROPERTIES COMPILE_DEFINITIONS TWITE_VERSION="${PROJECT_VERSION}")
 

@@ -49,7 +49,10 @@ if(TWITE_BUILD_CLI)
   FetchContent_Declare(nlohmann_json
     URL https://github.com/nlohmann/json/releases/download/v3.11.2/json.tar.xz
     FIND_PACKAGE_ARGS)
-  FetchContent_MakeAvailable(CLI11 nlohmann_json)
+  FetchContent_Declare(fmt
+    URL https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz
+    FIND_PACKAGE_ARGS 9)
+  FetchContent_MakeAvailable(CLI11 nlohmann_json fmt)
   # Decoders of untrusted files come only from the system, which keeps them patched.
   find_package(JPEG REQUIRED)
   find_package(PNG REQUIRED)

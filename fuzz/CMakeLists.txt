@@ -24,7 +24,8 @@ if(TWITE_BUILD_CLI)
   list(TRANSFORM formats REPLACE .+ ../cli/formats/\\0.cc)
   twite_add_fuzzer(readers files readers.cc ${formats})
   target_include_directories(readers_fuzzer PRIVATE ../cli)
-  target_link_libraries(readers_fuzzer PRIVATE twite_decoders nlohmann_json::nlohmann_json)
+  target_link_libraries(readers_fuzzer PRIVATE
+    twite_decoders fmt::fmt-header-only nlohmann_json::nlohmann_json)
 endif()
 
 # What the generator itself covers must not guide the search.

@@ -1,5 +1,7 @@
 #include "common/messages.h"
 
+#include <fmt/format.h>
+
 #include <cstdio>
 #include <set>
 
@@ -10,7 +12,7 @@ namespace twite::cli {
 
 void complain(std::string_view message) {
   erase_progress();
-  std::fprintf(stderr, "twite: %s\n", printable(message).c_str());
+  std::fputs(fmt::format("twite: {}\n", printable(message)).c_str(), stderr);
 }
 
 void warn(const std::string& message) {

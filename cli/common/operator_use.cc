@@ -1,5 +1,7 @@
 #include "common/operator_use.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace twite::cli {
@@ -12,8 +14,8 @@ void OperatorUse::add_node(int version, bool has_kernel) {
 }
 
 std::string OperatorUse::versions() const {
-  const std::string lowest = std::to_string(min_version);
-  return max_version > min_version ? lowest + "-" + std::to_string(max_version) : lowest;
+  return max_version > min_version ? fmt::format("{}-{}", min_version, max_version)
+                                   : std::to_string(min_version);
 }
 
 std::string OperatorUse::caption(const std::string& name) const {

@@ -1,5 +1,6 @@
 #include "common/progress.h"
 
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -27,8 +28,8 @@ int terminal_columns() {
 
 std::string time_left(double seconds) {
   const auto whole = static_cast<int64_t>(seconds) + 1;
-  return (whole < 100 ? std::to_string(whole) + " s" : std::to_string((whole + 30) / 60) + " min") +
-         " left";
+  return whole < 100 ? fmt::format("{} s left", whole)
+                     : fmt::format("{} min left", (whole + 30) / 60);
 }
 
 }  // namespace
@@ -42,14 +43,13 @@ void Progress::show(double done) {
   const auto now = std::chrono::steady_clock::now();
   if (is_drawn && now - last_drawn_ < kRedrawInterval) return;
   const double share = done / files_;
-  std::string line(static_cast<size_t>(share * kBarLength), '#');
-  line.resize(kBarLength, '-');
-  line =
-      "[" + line + "] " + std::to_string(static_cast<size_t>(done)) + "/" + std::to_string(files_);
+  const std::string filled(static_cast<size_t>(share * kBarLength), '#');
+  std::string line =
+      fmt::format("[{:-<{}}] {}/{}", filled, kBarLength, static_cast<size_t>(done), files_);
   const double spent = std::chrono::duration<double>(now - start_).count();
   if (share > 0) line += ", " + time_left(spent / share - spent);
   // A line that wrapped could not be erased.
-  std::fprintf(stderr, "\r%.*s\x1b[K", terminal_columns() - 1, line.c_str());
+  std::fputs(fmt::format("\r{:.{}}\x1b[K", line, terminal_columns() - 1).c_str(), stderr);
   is_drawn = true;
   last_drawn_ = now;
 }

@@ -1,8 +1,9 @@
 #include "common/text.h"
 
+#include <fmt/format.h>
+
 #include <bit>
 #include <cstdint>
-#include <cstdio>
 #include <cstring>
 
 namespace twite::cli {
@@ -32,14 +33,13 @@ size_t allowed_length(std::string_view text, bool (*is_allowed)(char32_t)) {
 }
 
 std::string escape(std::string_view text, bool (*is_allowed)(char32_t)) {
-  constexpr char kDigits[] = "0123456789abcdef";
   std::string result;
   while (!text.empty()) {
     if (const size_t length = allowed_length(text, is_allowed); length > 0) {
       result += text.substr(0, length);
       text.remove_prefix(length);
     } else {
-      result += {'\\', 'x', kDigits[text[0] >> 4 & 15], kDigits[text[0] & 15]};
+      result += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
       text.remove_prefix(1);
     }
   }
@@ -57,14 +57,10 @@ bool mentions(const std::string& text, const char* word) {
 }
 
 std::string counted(size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::string rounded(double value, int digits) {
-  char text[32];
-  std::snprintf(text, sizeof(text), "%.*g", digits, value);
-  return text;
-}
+std::string rounded(double value, int digits) { return fmt::format("{:.{}g}", value, digits); }
 
 std::string with_prefix(double value, const std::string& unit) {
   std::string prefix;

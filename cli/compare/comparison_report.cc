@@ -1,5 +1,7 @@
 // The text and the JSON of `twite compare`.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
@@ -33,9 +35,9 @@ std::string evidence(const Comparison& comparison, TfLiteType type) {
            both(describe(type, difference.base_shape), describe(type, difference.other_shape));
   }
   if (type == kTfLiteString) return "Its text differs.";
-  return std::to_string(difference.differing) + " of " + counted(difference.count, "value") +
-         " differ. The farthest apart, number " + std::to_string(difference.position) + ", is " +
-         both(rounded(difference.base_value, 7), rounded(difference.other_value, 7));
+  return fmt::format("{} of {} differ. The farthest apart, number {}, is {}", difference.differing,
+                     counted(difference.count, "value"), difference.position,
+                     both(rounded(difference.base_value, 7), rounded(difference.other_value, 7)));
 }
 
 std::vector<std::string> verdict(const Comparison& comparison) {
@@ -50,7 +52,7 @@ std::vector<std::string> verdict(const Comparison& comparison) {
                           "."};
   }
   if (divergence->cause == Cause::kOutput) {
-    return {"No layer diverges, but output " + std::to_string(divergence->index) + " does.",
+    return {fmt::format("No layer diverges, but output {} does.", divergence->index),
             evidence(comparison, outputs[divergence->index].type)};
   }
   const Layer& layer = layers[divergence->index].layer;

@@ -1,5 +1,7 @@
 #include "formats/labels.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <set>
@@ -141,8 +143,8 @@ void LabelList::read_numbers(const Numbering& numbering) {
     is_in_order_ &= names.empty() || row.number > names.rbegin()->first;
     names.emplace(row.number, row.name);
   }
-  remark_ = "its numbers run from " + std::to_string(names.begin()->first) + " to " +
-            std::to_string(names.rbegin()->first);
+  remark_ =
+      fmt::format("its numbers run from {} to {}", names.begin()->first, names.rbegin()->first);
   by_number_ = Labels(std::move(names));
 }
 

@@ -1,5 +1,7 @@
 #include "formats/picture.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -63,8 +65,7 @@ void convert_pixel(const uint8_t* rgba, int channels, double* values) {
 Picture::Picture(size_t width, size_t height)
     : width(static_cast<int>(width)), height(static_cast<int>(height)) {
   if (width == 0 || height == 0 || height > kMostPixels / width) {
-    throw FormatError("a picture of " + std::to_string(width) + "x" + std::to_string(height) +
-                      " pixels is out of range");
+    throw FormatError(fmt::format("a picture of {}x{} pixels is out of range", width, height));
   }
   pixels.resize(width * height * kChannels);
 }

@@ -1,8 +1,9 @@
 #include "formats/ultralytics.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
-#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "formats/byte_order.h"
@@ -15,14 +16,8 @@ namespace {
 std::string json_escape(std::string_view hexadecimal) {
   uint32_t code = 0;
   std::from_chars(hexadecimal.data(), hexadecimal.data() + hexadecimal.size(), code, 16);
-  char text[32];
-  if (code <= 0xffff) {
-    std::snprintf(text, sizeof(text), "\\u%04x", code);
-  } else {
-    std::snprintf(text, sizeof(text), "\\u%04x\\u%04x", 0xd7c0 + (code >> 10),
-                  0xdc00 + (code & 0x3ff));
-  }
-  return text;
+  if (code <= 0xffff) return fmt::format("\\u{:04x}", code);
+  return fmt::format("\\u{:04x}\\u{:04x}", 0xd7c0 + (code >> 10), 0xdc00 + (code & 0x3ff));
 }
 
 // Takes a string in either kind of quotes off the front of `text`, and spells it as JSON does.

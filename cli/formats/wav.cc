@@ -1,10 +1,10 @@
 #include "formats/wav.h"
 
+#include <fmt/format.h>
 #include <sndfile.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <memory>
 
 #include "formats/format_error.h"
@@ -54,10 +54,10 @@ float full_scale_of(const std::vector<float>& samples) {
   // Filtering may have taken the samples somewhat past their range.
   if (is_too_loud_for_levels && peak <= 2 * kPcm16Scale) return kPcm16Scale;
   if (peak <= kMostHeadroom) return 1;
-  char text[32];
-  std::snprintf(text, sizeof(text), "%.6g", peak);
-  throw FormatError(std::string("its float samples reach ") + text +
-                    ", which suits neither a full scale of 1 nor one of 32768; scale them to 1");
+  throw FormatError(
+      fmt::format("its float samples reach {:.6g}, which suits neither a full scale of 1 nor one "
+                  "of 32768; scale them to 1",
+                  peak));
 }
 
 }  // namespace
@@ -81,8 +81,7 @@ Sound decode_wav(std::string file) {
                       sf_strerror(nullptr));
   }
   if (info.samplerate < Sound::kLowestRate || info.samplerate > Sound::kHighestRate) {
-    throw FormatError("a sample rate of " + std::to_string(info.samplerate) +
-                      " Hz is out of range");
+    throw FormatError(fmt::format("a sample rate of {} Hz is out of range", info.samplerate));
   }
 
   // In blocks, because the count of frames in a compressed file's header may be anything.

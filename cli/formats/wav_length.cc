@@ -1,5 +1,7 @@
 #include "formats/wav_length.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -54,8 +56,8 @@ uint64_t true_size(std::string_view data, uint64_t stated, std::string_view file
   if (stated > data.size()) {
     // Writers to a pipe leave a huge number, and others mistake the field for the file's size.
     if (stated < 0x7ffff000 && stated != file.size() && stated != file.size() - 8) {
-      throw FormatError("the WAV is damaged: it ends after " + std::to_string(data.size()) +
-                        " of " + std::to_string(stated) + " bytes of sound");
+      throw FormatError(fmt::format("the WAV is damaged: it ends after {} of {} bytes of sound",
+                                    data.size(), stated));
     }
     stated = 0;
   } else if (stated > 0) {

@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "common/messages.h"
+#include "common/print.h"
 #include "common/text.h"
 #include "feed/job_options.h"
 #include "inspect/inspection.h"
@@ -31,9 +32,8 @@ void report_on(const std::string& path, const InspectOptions& options, Json& jso
 ExitStatus report_on_bundle(const std::vector<std::string>& paths, const InspectOptions& options,
                             Json& json) {
   if (!options.json) {
-    std::printf("%s is a bundle of %s:\n", printable(options.job.model).c_str(),
-                counted(paths.size(), "model").c_str());
-    for (const std::string& path : paths) std::printf("  %s\n", printable(path).c_str());
+    print("{} is a bundle of {}:\n", printable(options.job.model), counted(paths.size(), "model"));
+    for (const std::string& path : paths) print("  {}\n", printable(path));
   }
   ExitStatus status = kSucceeded;
   std::vector<Json> models(paths.size());

@@ -1,9 +1,9 @@
 // The text of `twite inspect`.
 
 #include <algorithm>
-#include <cstdio>
 #include <tuple>
 
+#include "common/print.h"
 #include "common/table.h"
 #include "common/text.h"
 #include "inspect/inspection.h"
@@ -17,7 +17,7 @@ using Rows = std::vector<Row>;
 constexpr size_t kMostListed = 8;
 
 void print_section(const char* title, const char* alignment, const Rows& rows) {
-  std::printf("\n%s%s\n", title, rows.empty() ? ": none" : "");
+  print("\n{}{}\n", title, rows.empty() ? ": none" : "");
   print_table(alignment, rows);
 }
 
@@ -25,23 +25,23 @@ std::string some_of(std::vector<std::string> items) {
   if (items.size() <= kMostListed) return joined(items);
   const size_t others = items.size() - kMostListed;
   items.resize(kMostListed);
-  return joined(items) + " and " + std::to_string(others) + " more";
+  return fmt::format("{} and {} more", joined(items), others);
 }
 
 // "7" in the primary subgraph, and "2:7" in subgraph 2.
 std::string number_of(const NodeFacts& node) {
-  return (node.subgraph == 0 ? "" : std::to_string(node.subgraph) + ":") +
-         std::to_string(node.index);
+  return node.subgraph == 0 ? std::to_string(node.index)
+                            : fmt::format("{}:{}", node.subgraph, node.index);
 }
 
 std::string describe_tensor(const TensorFacts& tensor) {
   std::string layout = describe(tensor.type, tensor.signature);
   if (tensor.scales.empty()) return layout;
   if (tensor.scales.size() > 1) {
-    return layout + ", a scale for each position of axis " + std::to_string(tensor.quantized_axis);
+    return fmt::format("{}, a scale for each position of axis {}", layout, tensor.quantized_axis);
   }
-  return layout + ", scale " + rounded(tensor.scales[0], 6) + ", zero point " +
-         std::to_string(tensor.zero_points.at(0));
+  return fmt::format("{}, scale {:.6g}, zero point {}", layout, tensor.scales[0],
+                     tensor.zero_points.at(0));
 }
 
 Rows tensor_rows(const std::vector<TensorFacts>& tensors,
@@ -62,7 +62,7 @@ Rows tensor_rows(const std::vector<TensorFacts>& tensors,
 Rows signature_rows(const Inspection& model) {
   Rows rows;
   for (const SignatureFacts& signature : model.signatures) {
-    rows.push_back({signature.key + " (subgraph " + std::to_string(signature.subgraph) + ")"});
+    rows.push_back({fmt::format("{} (subgraph {})", signature.key, signature.subgraph)});
     for (const TensorFacts& x : signature.inputs)
       rows.push_back({"  in", x.name, describe_tensor(x)});
     for (const TensorFacts& y : signature.outputs) {
@@ -168,9 +168,9 @@ void add_delegate_rows(const DelegateFacts& delegate, const std::vector<NodeFact
     if (is_taken && place.reason.empty()) continue;
     exceptions[{is_taken, place.reason, nodes[i].name}].push_back(number_of(nodes[i]));
   }
-  rows.push_back({delegate.name + " takes " + std::to_string(taken) + " of " +
-                  counted(nodes.size(), "node") +
-                  (taken ? ", in " + counted(delegate.delegation.partitions, "partition") : "")});
+  rows.push_back(
+      {fmt::format("{} takes {} of {}", delegate.name, taken, counted(nodes.size(), "node")) +
+       (taken ? ", in " + counted(delegate.delegation.partitions, "partition") : "")});
   for (const auto& [key, numbers] : exceptions) {
     const auto& [is_taken, reason, name] = key;
     rows.push_back(
@@ -204,10 +204,8 @@ Rows node_rows(const Inspection& model) {
 }  // namespace
 
 void print_inspection(const Inspection& model, bool lists_nodes) {
-  std::printf("%s: %s, %s in %s\n", printable(model.path).c_str(),
-              with_prefix(model.memory.file_bytes, "B").c_str(),
-              counted(model.nodes.size(), "node").c_str(),
-              counted(model.subgraphs, "subgraph").c_str());
+  print("{}: {}, {} in {}\n", printable(model.path), with_prefix(model.memory.file_bytes, "B"),
+        counted(model.nodes.size(), "node"), counted(model.subgraphs, "subgraph"));
   if (!model.problem.empty()) print_section("It cannot run as it is", "l", {{model.problem}});
   print_section("Inputs", "rll", tensor_rows(model.inputs, model.metadata.inputs, nullptr));
   print_section("Outputs", "rll", tensor_rows(model.outputs, model.metadata.outputs, &model));

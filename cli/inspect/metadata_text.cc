@@ -1,5 +1,7 @@
 #include "inspect/metadata_text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -46,8 +48,7 @@ std::string describe_content(const TensorMetadata& tensor) {
   if (tensor.content == Content::kImage) return kPictures[static_cast<int>(tensor.color_space)];
   if (tensor.content == Content::kBoxes) return describe_boxes(tensor.boxes);
   if (tensor.content != Content::kAudio) return "";
-  return "sound at " + std::to_string(tensor.sample_rate) + " Hz, channels " +
-         std::to_string(tensor.channels);
+  return fmt::format("sound at {} Hz, channels {}", tensor.sample_rate, tensor.channels);
 }
 
 std::string describe_files(const std::vector<AssociatedFile>& files) {

@@ -5,6 +5,7 @@
 #include "command_line.h"
 #include "commands.h"
 #include "common/error.h"
+#include "common/print.h"
 #include "common/text.h"
 #include "model_file.h"
 #include "ops/registrations.h"
@@ -52,10 +53,9 @@ void count_nodes(const std::string& path, const tflite::OpResolver& resolver, Op
 }
 
 void print_uses(const OperatorUses& uses) {
-  std::printf("%5s  %-8s  %s\n", "nodes", "versions", "operator");
+  print("{:>5}  {:<8}  {}\n", "nodes", "versions", "operator");
   for (const auto& [key, use] : uses) {
-    std::printf("%5d  %-8s  %s\n", use.nodes, use.versions().c_str(),
-                printable(use.caption(key.second)).c_str());
+    print("{:5}  {:<8}  {}\n", use.nodes, use.versions(), printable(use.caption(key.second)));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "common/error.h"
+#include "common/print.h"
 
 namespace twite::cli {
 namespace {
@@ -27,10 +28,9 @@ std::string custom_function(const std::string& name) {
 std::string string_literal(const std::string& text) {
   std::string literal = "\"";
   for (const unsigned char letter : text) {
-    char escape[5];
-    std::snprintf(escape, sizeof(escape), "\\%03o", letter);
     const bool is_plain = std::isprint(letter) && letter != '"' && letter != '\\' && letter != '?';
-    literal += is_plain ? std::string(1, static_cast<char>(letter)) : escape;
+    literal +=
+        is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("\\{:03o}", letter);
   }
   return literal + '"';
 }
@@ -57,19 +57,18 @@ void print_registrations(const OperatorUses& uses) {
     if (!use.is_supported) {
       declarations += "TfLiteRegistration* Register_" + custom_function(name) + "();\n";
     }
-    calls += "  resolver->" + registration(is_custom, name) + "(), " +
-             std::to_string(use.min_version) + ", " + std::to_string(use.max_version) + ");\n";
+    calls += fmt::format("  resolver->{}(), {}, {});\n", registration(is_custom, name),
+                         use.min_version, use.max_version);
   }
   std::puts(
       "// Written by `twite ops --cc`.\n\n"
       "#include \"tensorflow/lite/kernels/builtin_op_kernels.h\"\n"
       "#include \"tensorflow/lite/mutable_op_resolver.h\"\n");
   if (!declarations.empty()) {
-    std::printf("// The program defines these.\nnamespace tflite::ops::custom {\n%s}\n\n",
-                declarations.c_str());
+    print("// The program defines these.\nnamespace tflite::ops::custom {{\n{}}}\n\n",
+          declarations);
   }
-  std::printf("void RegisterSelectedOps(::tflite::MutableOpResolver* resolver) {\n%s}\n",
-              calls.c_str());
+  print("void RegisterSelectedOps(::tflite::MutableOpResolver* resolver) {{\n{}}}\n", calls);
 }
 
 }  // namespace twite::cli

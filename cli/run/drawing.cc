@@ -1,8 +1,9 @@
 #include "run/drawing.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <map>
 
 #include "common/error.h"
@@ -26,12 +27,11 @@ Colour colour_of(size_t index) {
 
 // "cat: 73%". A score that is no share of 1 stays as it is.
 std::string tag_text(const Class& found) {
-  const std::string label = drawable(found.label);
-  char score[32];
+  std::string label = drawable(found.label);
+  if (label.empty()) label = fmt::format("class {}", found.index);
   const bool is_share = found.score >= 0 && found.score <= 1;
-  std::snprintf(score, sizeof(score), is_share ? ": %.0f%%" : ": %.3g",
-                is_share ? found.score * 100 : found.score);
-  return (label.empty() ? "class " + std::to_string(found.index) : label) + score;
+  return is_share ? fmt::format("{}: {:.0f}%", label, found.score * 100)
+                  : fmt::format("{}: {:.3g}", label, found.score);
 }
 
 // Above the box if there is room, or else the first place below that which no other tag has taken.

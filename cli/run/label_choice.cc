@@ -1,5 +1,7 @@
 #include "run/label_choice.h"
 
+#include <fmt/format.h>
+
 #include "common/files.h"
 #include "common/messages.h"
 #include "common/text.h"
@@ -36,7 +38,7 @@ std::optional<Labels> LabelFile::fitted_to(size_t classes) const {
 Labels LabelFile::required_for(size_t classes, const std::string& owner) const {
   if (list.empty()) return {};
   if (std::optional<Labels> fitted = fitted_to(classes)) return *std::move(fitted);
-  refuse(owner + " has " + std::to_string(classes) + (classes == 1 ? " class" : " classes"));
+  refuse(fmt::format("{} has {} {}", owner, classes, classes == 1 ? "class" : "classes"));
 }
 
 Labels LabelFile::required_without_count(size_t fewest) const {

@@ -6,6 +6,7 @@
 
 #include "common/files.h"
 #include "common/messages.h"
+#include "common/print.h"
 #include "common/progress.h"
 #include "common/text.h"
 #include "feed/inputs.h"
@@ -39,8 +40,7 @@ std::vector<std::string> assumptions(const std::vector<Input>& inputs, const Fin
   std::vector<std::string> all;
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i].assumed.empty()) continue;
-    all.push_back((inputs.size() > 1 ? "for input " + std::to_string(i) + " " : "") +
-                  inputs[i].assumed);
+    all.push_back((inputs.size() > 1 ? fmt::format("for input {} ", i) : "") + inputs[i].assumed);
   }
   all.insert(all.end(), findings.assumed.begin(), findings.assumed.end());
   return all;
@@ -78,7 +78,7 @@ class Batch {
       if (std::fflush(stdout) != 0) throw Error("cannot write the result");
     }
     if (failures > 0) {
-      throw Error(std::to_string(failures) + " of " + counted(done_, "file") + " failed");
+      throw Error(fmt::format("{} of {} failed", failures, counted(done_, "file")));
     }
   }
 
@@ -114,7 +114,7 @@ class Batch {
   void print(const Case& one, const Result& result) const {
     erase_progress();
     if (options_.json) return print_json_result(one, result);
-    if (cases_.is_batch) std::printf("%s:\n", printable(one.title).c_str());
+    if (cases_.is_batch) cli::print("{}:\n", printable(one.title));
     print_result(result);
   }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "common/print.h"
 #include "common/text.h"
 #include "run/result.h"
 
@@ -9,9 +10,7 @@ namespace {
 
 constexpr size_t kPreviewLength = 8;
 
-void print_class(const Class& found) {
-  std::printf("%8.4f  %s", found.score, printable(found.label).c_str());
-}
+void print_class(const Class& found) { print("{:>8.4f}  {}", found.score, printable(found.label)); }
 
 // Returns whether there were any.
 bool print_first_values(const Output& output) {
@@ -19,9 +18,9 @@ bool print_first_values(const Output& output) {
   const size_t count = std::max(values.size(), output.strings.size());
   for (size_t i = 0; i < std::min(count, kPreviewLength); ++i) {
     if (values.empty()) {
-      std::printf("  \"%s\"", printable(output.strings[i]).c_str());
+      print("  \"{}\"", printable(output.strings[i]));
     } else {
-      std::printf("  %.7g", values[i]);
+      print("  {:.7g}", values[i]);
     }
   }
   if (count > kPreviewLength) std::fputs("  ...", stdout);
@@ -30,20 +29,20 @@ bool print_first_values(const Output& output) {
 
 void print_detections(const Result& result) {
   if (result.findings.detections->empty()) {
-    std::printf("  no object scores %g or more\n", result.findings.detection_threshold);
+    print("  no object scores {:g} or more\n", result.findings.detection_threshold);
   }
   const int decimals = result.picture ? 0 : 3;
   for (const Detection& found : *result.findings.detections) {
     const Box box = result.in_pixels(found.box);
     print_class(found.object);
-    std::printf("  from (%.*f, %.*f) to (%.*f, %.*f)\n", decimals, box.left, decimals, box.top,
-                decimals, box.right, decimals, box.bottom);
+    print("  from ({1:.{0}f}, {2:.{0}f}) to ({3:.{0}f}, {4:.{0}f})\n", decimals, box.left, box.top,
+          box.right, box.bottom);
   }
 }
 
 void print_segments(const Mask& mask) {
   for (const Class& segment : mask.segments) {
-    std::printf("%7.1f%%  %s\n", segment.score * 100, printable(segment.label).c_str());
+    print("{:>7.1f}%  {}\n", segment.score * 100, printable(segment.label));
   }
 }
 
@@ -64,7 +63,7 @@ void print_output(const Output& output, const Reading& reading, bool is_alone) {
 
 // A line with the best class of each output, or else with the first values of the first.
 void print_window(const Window& window, const Findings& findings) {
-  std::printf("%8.2f to %7.2f s", window.start, window.end);
+  print("{:>8.2f} to {:>7.2f} s", window.start, window.end);
   bool has_classes = false;
   for (const Reading& reading : findings.readings) {
     has_classes |= reading.classes.has_value();
@@ -81,7 +80,7 @@ void print_findings(const Result& result) {
     for (size_t i = 0; i < result.windows.size(); ++i) {
       print_window(result.windows[i], result.window_findings[i]);
     }
-    std::printf("mean over %.2f s\n", result.windows.back().end);
+    print("mean over {:.2f} s\n", result.windows.back().end);
   }
   if (result.findings.detections) print_detections(result);
   if (result.findings.mask) print_segments(*result.findings.mask);
@@ -96,13 +95,12 @@ void print_result(const Result& result) {
   const Destinations::Paths& written = result.written;
   if (written.outputs.empty()) print_findings(result);
   for (size_t i = 0; i < written.outputs.size(); ++i) {
-    std::printf("%s  %s\n", printable(written.outputs[i]).c_str(),
-                result.written_captions[i].c_str());
+    print("{}  {}\n", printable(written.outputs[i]), result.written_captions[i]);
   }
   for (const std::string& assumption : result.assumed) {
-    std::printf("assumed %s\n", printable(assumption).c_str());
+    print("assumed {}\n", printable(assumption));
   }
-  if (!written.drawing.empty()) std::printf("drew %s\n", printable(written.drawing).c_str());
+  if (!written.drawing.empty()) print("drew {}\n", printable(written.drawing));
 }
 
 }  // namespace twite::cli
