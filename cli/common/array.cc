@@ -1,11 +1,15 @@
 #include "common/array.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <type_traits>
+
+#include "twite/element_types.h"
 
 namespace twite::cli {
 namespace {
@@ -88,18 +92,16 @@ std::string type_name(TfLiteType type) {
 }
 
 TfLiteType type_named(const std::string& name) {
-  for (int code = kTfLiteNoType; code <= kTfLiteFloat8E5M2; ++code) {
-    if (type_name(static_cast<TfLiteType>(code)) == name) return static_cast<TfLiteType>(code);
+  for (const ElementTypeInfo& info : element_types()) {
+    if (info.name == name) return info.type;
   }
   return kTfLiteNoType;
 }
 
 std::string describe(TfLiteType type, const Shape& shape) {
-  std::string text = type_name(type) + '[';
-  for (size_t i = 0; i < shape.size(); ++i) {
-    text += (i > 0 ? ", " : "") + (shape[i] < 0 ? "?" : std::to_string(shape[i]));
-  }
-  return text + ']';
+  std::vector<std::string> extents;
+  for (const int extent : shape) extents.push_back(extent < 0 ? "?" : std::to_string(extent));
+  return fmt::format("{}[{}]", type_name(type), fmt::join(extents, ", "));
 }
 
 bool is_real(TfLiteType type) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "twite/element_types.h"
+
 namespace twite::cli {
 namespace {
 
@@ -19,9 +21,11 @@ double from_float16(unsigned bits) {
 double from_bfloat16(unsigned bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 
 bool holds_fractions(const TensorValue& value) {
-  constexpr TfLiteType kTypes[] = {kTfLiteFloat16, kTfLiteBFloat16,  kTfLiteFloat32,
-                                   kTfLiteFloat64, kTfLiteComplex64, kTfLiteComplex128};
-  return std::count(std::begin(kTypes), std::end(kTypes), value.array.type) > 0;
+  const ElementTypeInfo type = element_type_info(value.array.type);
+  // Floats of 8 bits are compared as bytes.
+  return type.bits > 8 &&
+         (type.kind == ElementKind::kFloat || type.kind == ElementKind::kMiniFloat ||
+          type.kind == ElementKind::kComplex);
 }
 
 // A complex element gives two numbers. Text and packed types give their bytes.

@@ -1,11 +1,14 @@
 #include "formats/npy.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <cstring>
 
 #include "formats/format_error.h"
+#include "twite/element_types.h"
 
 namespace twite::cli {
 namespace {
@@ -19,18 +22,27 @@ constexpr std::string_view kStampStart = "}\t";
 constexpr int kStampBits = 64;
 constexpr const char* kDamaged = "the .npy header is damaged";
 
-struct ElementType {
-  std::string_view type;
-  std::string_view code;
-  size_t bytes;
-};
-
-constexpr ElementType kElementTypes[] = {
-    {"float16", "<f2", 2},   {"float32", "<f4", 4},      {"float64", "<f8", 8}, {"int8", "|i1", 1},
-    {"int16", "<i2", 2},     {"int32", "<i4", 4},        {"int64", "<i8", 8},   {"uint8", "|u1", 1},
-    {"uint16", "<u2", 2},    {"uint32", "<u4", 4},       {"uint64", "<u8", 8},  {"bool", "|b1", 1},
-    {"complex64", "<c8", 8}, {"complex128", "<c16", 16},
-};
+// Such as "<f4" or "|i1": the byte order, the kind and the size. Empty for a type that NumPy lacks.
+std::string dtype_code(const ElementTypeInfo& type) {
+  const auto code = [&](char kind) {
+    return type.bits < 8 ? ""
+                         : fmt::format("{}{}{}", type.bits == 8 ? '|' : '<', kind, type.bits / 8);
+  };
+  switch (type.kind) {
+    case ElementKind::kFloat:
+      return code('f');
+    case ElementKind::kSigned:
+      return code('i');
+    case ElementKind::kUnsigned:
+      return code('u');
+    case ElementKind::kBool:
+      return code('b');
+    case ElementKind::kComplex:
+      return code('c');
+    default:
+      return "";
+  }
+}
 
 // Takes the header, a Python dict, off the front of `file`.
 std::string_view take_header(std::string_view& file) {
@@ -89,34 +101,33 @@ bool is_npy(std::string_view file) { return file.starts_with(kMagic); }
 NpyArray decode_npy(std::string_view file) {
   const std::string_view header = take_header(file);
   const std::string_view code = field(header, "'descr'", '\'', '\'');
-  const auto* element = std::find_if(std::begin(kElementTypes), std::end(kElementTypes),
-                                     [&](const ElementType& known) { return known.code == code; });
-  if (element == std::end(kElementTypes)) {
+  const std::vector<ElementTypeInfo> types = element_types();
+  const auto element = std::ranges::find(types, code, dtype_code);
+  if (code.empty() || element == types.end()) {
     throw FormatError("its dtype '" + std::string(code) + "' is no little-endian number type");
   }
   const std::string_view extents = field(header, "'shape'", '(', ')');
   const Shape shape = parse_shape(extents);
+  const size_t element_bytes = element->bits / 8;
   // In double, which cannot overflow into a match.
-  auto bytes = static_cast<double>(element->bytes);
+  auto bytes = static_cast<double>(element_bytes);
   for (const int extent : shape) bytes *= extent;
   if (bytes != static_cast<double>(file.size())) {
-    throw FormatError("its " + std::to_string(file.size()) +
-                      " bytes of data do not fit its header, " + std::string(element->type) +
-                      " of shape (" + std::string(extents) + ")");
+    throw FormatError(fmt::format("its {} bytes of data do not fit its header, {} of shape ({})",
+                                  file.size(), element->name, extents));
   }
   const bool transposed = field(header, "'fortran_order'", ':', ',').ends_with("True");
-  return {std::string(element->type), shape,
-          transposed ? to_row_major(file, shape, element->bytes) : std::string(file)};
+  return {element->name, shape,
+          transposed ? to_row_major(file, shape, element_bytes) : std::string(file)};
 }
 
 std::string encode_npy(const NpyArray& array, uint64_t stamp) {
-  const auto* element =
-      std::find_if(std::begin(kElementTypes), std::end(kElementTypes),
-                   [&](const ElementType& known) { return known.type == array.type; });
-  if (element == std::end(kElementTypes)) {
+  const std::vector<ElementTypeInfo> types = element_types();
+  const auto element = std::ranges::find(types, array.type, &ElementTypeInfo::name);
+  if (element == types.end() || dtype_code(*element).empty()) {
     throw FormatError("a .npy file cannot hold the type " + array.type);
   }
-  std::string header = "{'descr': '" + std::string(element->code);
+  std::string header = "{'descr': '" + dtype_code(*element);
   header += "', 'fortran_order': False, 'shape': (";
   for (const int extent : array.shape) header += std::to_string(extent) + ", ";
   header.append("), ").append(kStampStart);

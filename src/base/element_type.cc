@@ -4,8 +4,8 @@ namespace twite {
 
 const char* element_name(ElementType type) {
   switch (type) {
-#define TWITE_ELEMENT_TYPE(Name, name, bits) \
-  case ElementType::k##Name:                 \
+#define TWITE_ELEMENT_TYPE(Name, NAME, name, Kind, bits) \
+  case ElementType::k##Name:                             \
     return name;
 #include "base/element_types.inc"
   }

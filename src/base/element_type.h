@@ -7,7 +7,7 @@
 namespace twite {
 
 enum class ElementType : uint8_t {
-#define TWITE_ELEMENT_TYPE(Name, name, bits) k##Name,
+#define TWITE_ELEMENT_TYPE(Name, NAME, name, Kind, bits) k##Name,
 #include "base/element_types.inc"
 };
 
@@ -16,8 +16,8 @@ const char* element_name(ElementType type);
 // Zero for strings, resources and variants.
 constexpr int element_bits(ElementType type) {
   switch (type) {  // NOLINTBEGIN(bugprone-branch-clone)
-#define TWITE_ELEMENT_TYPE(Name, name, bits) \
-  case ElementType::k##Name:                 \
+#define TWITE_ELEMENT_TYPE(Name, NAME, name, Kind, bits) \
+  case ElementType::k##Name:                             \
     return bits;
 #include "base/element_types.inc"
   }  // NOLINTEND(bugprone-branch-clone)

@@ -1,6 +1,4 @@
 // The functions of common.h that look a fact up by a type.
-#include <array>
-
 #include "tensorflow/lite/c/common.h"
 
 namespace {
@@ -56,13 +54,4 @@ TfLiteRunStep TfLiteTensorGetDataKnownStep(const TfLiteTensor* t) {
 }
 TfLiteRunStep TfLiteTensorGetShapeKnownStep(const TfLiteTensor* t) {
   return properties(t).shape_known;
-}
-
-const char* TfLiteTypeGetName(TfLiteType type) {
-  static constexpr std::array kNames = {
-      "NOTYPE",     "FLOAT32",  "INT32",     "UINT8",   "INT64",         "STRING",
-      "BOOL",       "INT16",    "COMPLEX64", "INT8",    "FLOAT16",       "FLOAT64",
-      "COMPLEX128", "UINT64",   "RESOURCE",  "VARIANT", "UINT32",        "UINT16",
-      "INT4",       "BFLOAT16", "INT2",      "UINT4",   "FLOAT8_E4M3FN", "FLOAT8_E5M2"};
-  return static_cast<size_t>(type) < kNames.size() ? kNames[type] : "Unknown type";
 }

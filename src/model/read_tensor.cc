@@ -1,4 +1,4 @@
-#include <array>
+#include <string_view>
 
 #include "model/known_fields.h"
 #include "model/source.h"
@@ -34,17 +34,12 @@ Status make_constant(const tflite::Tensor& tensor, std::string_view data, int64_
 }  // namespace
 
 Result<TfLiteType> read_type(tflite::TensorType type) {
-  // In the order of tflite::TensorType.
-  static constexpr std::array kTypes = {
-      kTfLiteFloat32, kTfLiteFloat16,      kTfLiteInt32,     kTfLiteUInt8,     kTfLiteInt64,
-      kTfLiteString,  kTfLiteBool,         kTfLiteInt16,     kTfLiteComplex64, kTfLiteInt8,
-      kTfLiteFloat64, kTfLiteComplex128,   kTfLiteUInt64,    kTfLiteResource,  kTfLiteVariant,
-      kTfLiteUInt32,  kTfLiteUInt16,       kTfLiteInt4,      kTfLiteBFloat16,  kTfLiteInt2,
-      kTfLiteUInt4,   kTfLiteFloat8E4M3FN, kTfLiteFloat8E5M2};
-  static_assert(kTypes.size() == tflite::TensorType_MAX + 1);
-  TWITE_REQUIRE(type >= 0 && type <= tflite::TensorType_MAX, "element type {} is unknown",
-                static_cast<int>(type));
-  return kTypes[type];
+  // The schema numbers the types in another way than the C API.
+  const std::string_view wanted = tflite::EnumNameTensorType(type);
+#define TWITE_ELEMENT_TYPE(Name, NAME, name, Kind, bits) \
+  if (wanted == #NAME) return kTfLite##Name;
+#include "base/element_types.inc"
+  return invalid("element type {} is unknown", static_cast<int>(type));
 }
 
 Result<TensorDescription> read_tensor(const tflite::Tensor& tensor, int tensor_count,

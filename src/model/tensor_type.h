@@ -15,8 +15,8 @@ namespace twite {
 // A number that names no type gives kNoType.
 constexpr ElementType element_type_of(TfLiteType type) {
   switch (type) {
-#define TWITE_ELEMENT_TYPE(Name, name, bits) \
-  case kTfLite##Name:                        \
+#define TWITE_ELEMENT_TYPE(Name, NAME, name, Kind, bits) \
+  case kTfLite##Name:                                    \
     return ElementType::k##Name;
 #include "base/element_types.inc"
   }

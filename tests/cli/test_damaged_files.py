@@ -56,4 +56,4 @@ def test_damaged_headers(extension, shape, write, identity, tmp_path, rng):
 def test_the_readers_need_no_other_part_of_the_command():
     sources = (ROOT / "cli" / "formats").iterdir()
     folders = {name for x in sources for name in re.findall(r'#include "(\w+)', x.read_text())}
-    assert folders == {"formats"}
+    assert folders == {"formats", "twite"}  # The second holds the library's public headers.

@@ -2,38 +2,33 @@
 #include <vector>
 
 #include "tensor.h"
+#include "twite/element_types.h"
 
 namespace twite::elixir {
 namespace {
 
-struct TypeName {
-  TfLiteType type;
-  Atom kind;
-  int bits;  // 0 for a type that is an atom alone.
-};
-
 // Where Nx has the type, this is its name there.
-constexpr TypeName kTypeNames[] = {
-    {kTfLiteFloat8E5M2, {"f"}, 8},    {kTfLiteFloat16, {"f"}, 16},
-    {kTfLiteFloat32, {"f"}, 32},      {kTfLiteFloat64, {"f"}, 64},
-    {kTfLiteBFloat16, {"bf"}, 16},    {kTfLiteFloat8E4M3FN, {"f8_e4m3fn"}, 8},
-    {kTfLiteInt2, {"s"}, 2},          {kTfLiteInt4, {"s"}, 4},
-    {kTfLiteInt8, {"s"}, 8},          {kTfLiteInt16, {"s"}, 16},
-    {kTfLiteInt32, {"s"}, 32},        {kTfLiteInt64, {"s"}, 64},
-    {kTfLiteUInt4, {"u"}, 4},         {kTfLiteUInt8, {"u"}, 8},
-    {kTfLiteUInt16, {"u"}, 16},       {kTfLiteUInt32, {"u"}, 32},
-    {kTfLiteUInt64, {"u"}, 64},       {kTfLiteComplex64, {"c"}, 64},
-    {kTfLiteComplex128, {"c"}, 128},  {kTfLiteBool, {"bool"}, 0},
-    {kTfLiteString, {"string"}, 0},   {kTfLiteResource, {"resource"}, 0},
-    {kTfLiteVariant, {"variant"}, 0},
-};
-
 Term encode_type(Env* env, TfLiteType type) {
-  for (const TypeName& name : kTypeNames) {
-    if (name.type != type) continue;
-    return name.bits == 0 ? encode(env, name.kind) : encode(env, std::tuple(name.kind, name.bits));
+  const ElementTypeInfo info = element_type_info(type);
+  const auto sized = [&](const char* kind) {
+    return encode(env, std::tuple(Atom{kind}, info.bits));
+  };
+  switch (info.kind) {
+    case ElementKind::kFloat:
+      return sized("f");
+    case ElementKind::kSigned:
+      return sized("s");
+    case ElementKind::kUnsigned:
+      return sized("u");
+    case ElementKind::kComplex:
+      return sized("c");
+    case ElementKind::kMiniFloat:  // Nx's names for these follow no rule.
+      if (type == kTfLiteBFloat16) return sized("bf");
+      if (type == kTfLiteFloat8E5M2) return sized("f");
+      return sized(type == kTfLiteFloat8E4M3FN ? "f8_e4m3fn" : info.name);
+    default:
+      return encode(env, Atom{info.type == kTfLiteNoType ? "no_type" : info.name});
   }
-  return encode(env, Atom{"no_type"});
 }
 
 // A TfLiteIntArray or a TfLiteFloatArray. Null is an empty list.

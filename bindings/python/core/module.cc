@@ -9,6 +9,7 @@
 #include "session.h"
 #include "tensor_memory.h"
 #include "tensorflow/lite/c/c_api.h"
+#include "twite/element_types.h"
 #include "twite/limits.h"
 #include "twite/plugin.h"
 
@@ -38,10 +39,27 @@ void bind_limits(nb::module_& module) {
       .def_rw("depth", &Limits::depth);
 }
 
+void bind_element_types(nb::module_& module) {
+  nb::enum_<ElementKind>(module, "ElementKind")
+      .value("FLOAT", ElementKind::kFloat)
+      .value("MINI_FLOAT", ElementKind::kMiniFloat)
+      .value("SIGNED", ElementKind::kSigned)
+      .value("UNSIGNED", ElementKind::kUnsigned)
+      .value("BOOL", ElementKind::kBool)
+      .value("COMPLEX", ElementKind::kComplex)
+      .value("OTHER", ElementKind::kOther);
+  nb::dict types;
+  for (const ElementTypeInfo& info : element_types()) {
+    types[nb::int_(static_cast<int>(info.type))] = nb::make_tuple(info.name, info.kind, info.bits);
+  }
+  module.attr("element_types") = types;
+}
+
 void bind(nb::module_& module) {
   nb::set_leak_warnings(false);  // A daemon thread may hold objects to the end.
   module.attr("__version__") = TWITE_VERSION;
   module.attr("tflite_version") = TfLiteVersion();
+  bind_element_types(module);
   bind_limits(module);
   bind_memory(module);
   bind_model(module);

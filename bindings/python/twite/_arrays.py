@@ -13,38 +13,26 @@ from . import _core
 
 Array = NDArray[Any]
 
-NO_TYPE, STRING, RESOURCE, VARIANT, BFLOAT16 = 0, 5, 14, 15, 19
+_Kind = _core.ElementKind
+_BY_NAME = {name: type_ for type_, (name, _, _) in _core.element_types.items()}
+NO_TYPE, STRING, BFLOAT16 = _BY_NAME["no type"], _BY_NAME["string"], _BY_NAME["bfloat16"]
 
 # The types that NumPy stores as tensors do.
 PLAIN_DTYPES: dict[int, np.dtype[Any]] = {
-    1: np.dtype("float32"),
-    2: np.dtype("int32"),
-    3: np.dtype("uint8"),
-    4: np.dtype("int64"),
-    6: np.dtype("bool"),
-    7: np.dtype("int16"),
-    8: np.dtype("complex64"),
-    9: np.dtype("int8"),
-    10: np.dtype("float16"),
-    11: np.dtype("float64"),
-    12: np.dtype("complex128"),
-    13: np.dtype("uint64"),
-    16: np.dtype("uint32"),
-    17: np.dtype("uint16"),
+    type_: np.dtype(name)
+    for type_, (name, kind, bits) in _core.element_types.items()
+    if bits >= 8 and kind != _Kind.MINI_FLOAT
 }
 PLAIN_TYPES = {dtype: type_ for type_, dtype in PLAIN_DTYPES.items()}
-# int4, int2 and uint4 take a byte for each element here, and so many bits in a tensor.
-_PACKED_BITS = {18: 4, 20: 2, 21: 4}
+# These take a byte for each element here, and so many bits in a tensor.
+_PACKED_BITS = {type_: bits for type_, (_, _, bits) in _core.element_types.items() if 0 < bits < 8}
+# A byte holds a packed integer, or the bits of a float8.
 _STAND_INS: dict[int, type[np.generic]] = {
-    STRING: np.bytes_,
-    RESOURCE: np.object_,
-    VARIANT: np.object_,
-    18: np.int8,
-    20: np.int8,
-    21: np.uint8,
-    22: np.int8,  # The bits of the two float8 types.
-    23: np.int8,
+    type_: np.uint8 if kind == _Kind.UNSIGNED else np.int8
+    for type_, (_, kind, bits) in _core.element_types.items()
+    if 0 < bits <= 8 and type_ not in PLAIN_DTYPES
 }
+_STAND_INS[STRING] = np.bytes_
 
 
 @functools.cache

@@ -1,12 +1,15 @@
 """The extension module. Types of tensors are values of TfLiteType."""
 
 from collections.abc import Callable, Sequence
+from enum import Enum
 from typing import Any, TypeAlias, TypedDict, TypeVar, final, type_check_only
 
 from numpy.typing import NDArray
 
 __version__: str
 tflite_version: str
+# For each type: its name, its kind and its bits.
+element_types: dict[int, tuple[str, ElementKind, int]]
 
 _T = TypeVar("_T")
 _Ints: TypeAlias = tuple[int, ...]
@@ -15,6 +18,15 @@ _Bytes: TypeAlias = NDArray[Any] | bytes
 SessionInput: TypeAlias = tuple[str, int, _Ints, _Bytes]
 # The name, the tensor's name, the type, the shape, the scale and the zero point.
 SessionTensor: TypeAlias = tuple[str, str, int, _Ints, float, int]
+
+class ElementKind(Enum):
+    FLOAT = 0
+    MINI_FLOAT = 1
+    SIGNED = 2
+    UNSIGNED = 3
+    BOOL = 4
+    COMPLEX = 5
+    OTHER = 6
 
 @type_check_only
 class TensorFacts(TypedDict):
