@@ -22,7 +22,7 @@ set_target_properties(twite_cli PROPERTIES OUTPUT_NAME twite)
 file(CREATE_LINK cli/twite ${PROJECT_BINARY_DIR}/twite SYMBOLIC)
 
 # `twite ops --cc` needs the name of the function that registers each of our custom operators.
-set(operators ${PROJECT_SOURCE_DIR}/src/api/operators.inc)
+set(operators ${PROJECT_SOURCE_DIR}/src/model/operators.inc)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${operators})
 file(STRINGS ${operators} customs REGEX "^TWITE_CUSTOM")
 list(TRANSFORM customs REPLACE "^TWITE_CUSTOM\\(([A-Z0-9_]+), .*(\".*\").*" "{\\2, \"\\1\"},\n")

@@ -1,6 +1,6 @@
 # Declares Register_<NAME>() for each line of the operator list, so that the list stands only once.
 
-set(operator_list ${PROJECT_SOURCE_DIR}/src/api/operators.inc)
+set(operator_list ${PROJECT_SOURCE_DIR}/src/model/operators.inc)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${operator_list})
 foreach(kind BUILTIN CUSTOM)
   file(STRINGS ${operator_list} lines REGEX "^TWITE_${kind}\\(")

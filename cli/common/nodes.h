@@ -34,12 +34,6 @@ inline bool is_constant(const TfLiteTensor& tensor) {
   return tensor.allocation_type == kTfLiteMmapRo || tensor.allocation_type == kTfLitePersistentRo;
 }
 
-inline bool draws_random_numbers(const TfLiteRegistration& kernel) {
-  return kernel.builtin_code == kTfLiteBuiltinRandomUniform ||
-         kernel.builtin_code == kTfLiteBuiltinRandomStandardNormal ||
-         kernel.builtin_code == kTfLiteBuiltinMultinomial;
-}
-
 // "CONV_2D", or the name of a custom operator.
 inline std::string operator_name(const TfLiteRegistration& kernel) {
   const bool is_custom = kernel.builtin_code == kTfLiteBuiltinCustom && kernel.custom_name;

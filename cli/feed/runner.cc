@@ -11,6 +11,7 @@
 #include "tensorflow/lite/c/c_api.h"
 #include "tensorflow/lite/interpreter_builder.h"
 #include "tensorflow/lite/kernels/register.h"
+#include "twite/operator_traits.h"
 
 namespace twite::cli {
 namespace {
@@ -21,8 +22,7 @@ bool keeps_state(const tflite::Subgraph& graph) {
     if (graph.tensor(i)->is_variable || graph.tensor(i)->type == kTfLiteResource) return true;
   }
   for (int i = 0; i < graph.nodes_size(); ++i) {
-    const TfLiteRegistration& kernel = kernel_at(graph, i);
-    if (kernel.builtin_code == kTfLiteBuiltinVarHandle || draws_random_numbers(kernel)) return true;
+    if (operator_traits(kernel_at(graph, i)).state != OperatorTraits::State::kNone) return true;
   }
   return false;
 }

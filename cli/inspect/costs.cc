@@ -4,85 +4,14 @@
 #include <set>
 
 #include "common/nodes.h"
-#include "tensorflow/lite/c/builtin_op_data.h"
+#include "twite/operator_traits.h"
 
 namespace twite::cli {
 namespace {
 
-// Each element of one tensor meets all the weights at one position along an axis.
-struct Product {
-  static constexpr int kOutput = -1;
-
-  int driver;  // That tensor: an input's position, or kOutput.
-  int axis;
-};
-
-std::optional<Product> product_of(const TfLiteRegistration& kernel) {
-  switch (kernel.builtin_code) {
-    case kTfLiteBuiltinConv2d:
-    case kTfLiteBuiltinFullyConnected:
-      return Product{Product::kOutput, 0};
-    case kTfLiteBuiltinDepthwiseConv2d:
-      return Product{Product::kOutput, 3};
-    case kTfLiteBuiltinConv3d:
-      return Product{Product::kOutput, 4};
-    case kTfLiteBuiltinTransposeConv:
-      return Product{2, 3};
-    case kTfLiteBuiltinConv3dTranspose:
-      return Product{2, 4};
-    default:
-      if (operator_name(kernel) == "Convolution2DTransposeBias") return Product{0, 3};
-      return std::nullopt;
-  }
-}
-
-bool is_recurrent(const TfLiteRegistration& kernel) {
-  constexpr int kCodes[] = {kTfLiteBuiltinRnn,
-                            kTfLiteBuiltinUnidirectionalSequenceRnn,
-                            kTfLiteBuiltinBidirectionalSequenceRnn,
-                            kTfLiteBuiltinLstm,
-                            kTfLiteBuiltinUnidirectionalSequenceLstm,
-                            kTfLiteBuiltinBidirectionalSequenceLstm,
-                            kTfLiteBuiltinSvdf};
-  return std::count(std::begin(kCodes), std::end(kCodes), kernel.builtin_code) > 0;
-}
-
-// The product of all dimensions but one. It is a double because a damaged model may overflow.
-double count_without(const TfLiteTensor* tensor, int axis) {
-  if (tensor == nullptr) return 0;
-  const std::span<const int> shape = indices_of(tensor->dims);
-  double count = 1;
-  for (int i = 0; i < shape.size(); ++i) count *= i == axis ? 1 : shape[i];
-  return count;
-}
-
-double count_of(const TfLiteTensor* tensor) { return count_without(tensor, -1); }
-int rank_of(const TfLiteTensor* tensor) { return tensor ? indices_of(tensor->dims).size() : 0; }
-
-bool is_weight_matrix(const TfLiteTensor* tensor) {
-  return rank_of(tensor) == 2 && is_constant(*tensor);
-}
-
-double multiply_adds_of(const tflite::Subgraph& graph, int index) {
-  const TfLiteNode& node = node_at(graph, index);
-  const TfLiteRegistration& kernel = kernel_at(graph, index);
-  const auto input = [&](size_t position) { return tensor_in(graph, node.inputs, position); };
-  const TfLiteTensor* output = tensor_in(graph, node.outputs, 0);
-  if (const std::optional<Product> product = product_of(kernel)) {
-    return count_of(product->driver == Product::kOutput ? output : input(product->driver)) *
-           count_without(input(1), product->axis);
-  }
-  if (kernel.builtin_code == kTfLiteBuiltinBatchMatmul && rank_of(input(0)) >= 2) {
-    const auto* options = static_cast<const TfLiteBatchMatMulParams*>(node.builtin_data);
-    const int depth_axis = rank_of(input(0)) - (options != nullptr && options->adj_x ? 2 : 1);
-    return count_of(output) * input(0)->dims->data[depth_axis];
-  }
-  if (!is_recurrent(kernel)) return 0;
-  double weights = 0;
-  for (size_t i = 1; i < indices_of(node.inputs).size(); ++i) {
-    if (is_weight_matrix(input(i))) weights += count_of(input(i));
-  }
-  return count_without(input(0), rank_of(input(0)) - 1) * weights;
+NodeCost cost_of(const tflite::Subgraph& graph, int node) {
+  const auto cost = operator_traits(kernel_at(graph, node)).cost;
+  return cost ? cost(*graph.context(), node_at(graph, node)) : NodeCost{};
 }
 
 const char* scales_of(const TfLiteTensor& weights) {
@@ -103,24 +32,11 @@ const char* scales_of(const TfLiteTensor& weights) {
   }
 }
 
-// The index of the tensor with the node's weights, or of the first of them. Otherwise -1.
-int find_weights(const tflite::Subgraph& graph, int index) {
-  const TfLiteRegistration& kernel = kernel_at(graph, index);
-  const std::span<const int> inputs = indices_of(node_at(graph, index).inputs);
-  if (product_of(kernel) || kernel.builtin_code == kTfLiteBuiltinBatchMatmul) {
-    return inputs.size() > 1 ? inputs[1] : -1;
-  }
-  for (size_t i = 1; is_recurrent(kernel) && i < inputs.size(); ++i) {
-    if (is_weight_matrix(graph.tensor(inputs[i]))) return inputs[i];
-  }
-  return -1;
-}
-
 }  // namespace
 
 int64_t count_multiply_adds(const tflite::Subgraph& graph, int node) {
   constexpr double kMost = 1e15;  // Years of work, and still exact.
-  const double count = multiply_adds_of(graph, node);
+  const double count = cost_of(graph, node).multiply_adds;
   return static_cast<int64_t>(count < kMost ? count : kMost);
 }
 
@@ -131,15 +47,15 @@ void count_schemes(const tflite::Subgraph& graph, std::map<Scheme, int>& counts)
   };
   for (int index = 0; index < graph.nodes_size(); ++index) {
     const TfLiteNode& node = node_at(graph, index);
-    const int code = kernel_at(graph, index).builtin_code;
-    if ((code == kTfLiteBuiltinDequantize || code == kTfLiteBuiltinDensify) &&
+    if (operator_traits(kernel_at(graph, index)).expands_weights &&
         !indices_of(node.inputs).empty() && !indices_of(node.outputs).empty()) {
       stored_as[node.outputs->data[0]] = stored(node.inputs->data[0]);
     }
-    const TfLiteTensor* weights = graph.tensor(stored(find_weights(graph, index)));
-    const std::optional<Product> product = product_of(kernel_at(graph, index));
-    const TfLiteTensor* data =
-        tensor_in(graph, node.inputs, product ? std::max(product->driver, 0) : 0);
+    const NodeCost cost = cost_of(graph, index);
+    const std::span<const int> inputs = indices_of(node.inputs);
+    if (cost.weights_input < 0 || cost.weights_input >= inputs.size()) continue;
+    const TfLiteTensor* weights = graph.tensor(stored(inputs[cost.weights_input]));
+    const TfLiteTensor* data = tensor_in(graph, node.inputs, cost.data_input);
     if (weights == nullptr || data == nullptr || !is_constant(*weights)) continue;
     ++counts[{data->type, weights->type, scales_of(*weights), weights->sparsity != nullptr}];
   }

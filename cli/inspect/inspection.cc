@@ -8,11 +8,11 @@
 #include "feed/plugin.h"
 #include "inspect/costs.h"
 #include "model_file.h"
-#include "tensorflow/lite/c/builtin_op_data.h"
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
 #include "tensorflow/lite/interpreter_builder.h"
 #include "tensorflow/lite/kernels/register.h"
 #include "twite/gpu_acceleration_config.h"
+#include "twite/operator_traits.h"
 
 namespace twite::cli {
 namespace {
@@ -114,25 +114,21 @@ void add_node(NodeFacts node, Inspection& model) {
 }
 
 StateFacts state_of(const tflite::Interpreter& interpreter) {
+  using enum OperatorTraits::State;
   StateFacts state;
-  std::set<std::pair<std::string, std::string>> variables;
-  std::set<int> tables;
+  std::set<OperatorTraits::ResourceName> variables;
+  std::set<OperatorTraits::ResourceName> tables;
   for (int i = 0; i < interpreter.subgraphs_size(); ++i) {
     const tflite::Subgraph& graph = *interpreter.subgraph(i);
     for (TensorFacts& tensor : facts_of(graph, graph.variables())) {
       state.variable_tensors.push_back(std::move(tensor));
     }
     for (int node = 0; node < graph.nodes_size(); ++node) {
-      const int code = kernel_at(graph, node).builtin_code;
+      const OperatorTraits traits = operator_traits(kernel_at(graph, node));
       const void* options = node_at(graph, node).builtin_data;
-      if (code == kTfLiteBuiltinVarHandle && options != nullptr) {
-        const auto& handle = *static_cast<const TfLiteVarHandleParams*>(options);
-        variables.emplace(handle.container ? handle.container : "",
-                          handle.shared_name ? handle.shared_name : "");
-      } else if (code == kTfLiteBuiltinHashtable && options != nullptr) {
-        tables.insert(static_cast<const TfLiteHashtableParams*>(options)->table_id);
-      }
-      state.random_generators += draws_random_numbers(kernel_at(graph, node));
+      if (traits.state == kNamesVariable && options) variables.insert(traits.resource(options));
+      if (traits.state == kNamesTable && options) tables.insert(traits.resource(options));
+      state.random_generators += traits.state == kRandomGenerator;
     }
   }
   for (const auto& [container, name] : variables) {

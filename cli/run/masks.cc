@@ -5,8 +5,6 @@
 #include <cmath>
 #include <map>
 
-#include "tensorflow/lite/builtin_ops.h"
-
 namespace twite::cli {
 namespace {
 
@@ -40,7 +38,7 @@ std::optional<Grid> grid_of(const Shape& shape, Size input) {
 
 // Probabilities lie between 0 and 1, and logits on both sides of 0. Depths do neither.
 std::optional<double> foreground_cut(const Output& output, const MaskHints& hints) {
-  if (hints.origin.code == kTfLiteBuiltinLogistic) return 0.5;
+  if (hints.origin.meaning == Meaning::kProbability) return 0.5;
   const std::vector<double> values = output.reals();
   if (values.empty()) return std::nullopt;
   const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
@@ -68,7 +66,7 @@ size_t class_at(const std::vector<double>& values, size_t point, const MaskLayou
 std::optional<MaskLayout> find_mask(const Output& output, const MaskHints& hints) {
   const std::optional<Grid> grid = grid_of(output.array.shape, hints.input);
   if (!grid || !is_real(output.array.type) || output.array.bytes.empty()) return std::nullopt;
-  const bool is_chosen = hints.origin.code == kTfLiteBuiltinArgMax;
+  const bool is_chosen = hints.origin.meaning == Meaning::kIndexOfLargest;
   // Plain bytes are a grey picture, unless there are labels for them.
   const bool is_plain_picture = output.array.type == kTfLiteUInt8 && hints.labels == 0;
   if (grid->channels == 1 && (is_chosen || (!output.is_continuous() && !is_plain_picture))) {
@@ -86,7 +84,7 @@ std::optional<MaskLayout> find_mask(const Output& output, const MaskHints& hints
     return MaskLayout{Kind::kForeground, grid->size, 2, false, *cut};
   }
   const bool may_be_colours = grid->channels == 3 || grid->channels == 4;
-  if (may_be_colours && hints.labels == 0 && hints.origin.code != kTfLiteBuiltinSoftmax) {
+  if (may_be_colours && hints.labels == 0 && hints.origin.meaning != Meaning::kDistribution) {
     return std::nullopt;
   }
   return MaskLayout{Kind::kScores, grid->size, static_cast<size_t>(grid->channels),

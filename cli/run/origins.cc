@@ -5,7 +5,6 @@
 #include <flatbuffers/flexbuffers.h>
 
 #include <algorithm>
-#include <string_view>
 
 #include "common/array.h"
 #include "tensorflow/lite/interpreter.h"
@@ -15,15 +14,6 @@ namespace {
 
 using Node = std::pair<TfLiteNode, TfLiteRegistration>;
 
-bool keeps_meaning(int code) {
-  const auto codes = {kTfLiteBuiltinQuantize,       kTfLiteBuiltinDequantize,
-                      kTfLiteBuiltinCast,           kTfLiteBuiltinReshape,
-                      kTfLiteBuiltinSqueeze,        kTfLiteBuiltinExpandDims,
-                      kTfLiteBuiltinTranspose,      kTfLiteBuiltinStridedSlice,
-                      kTfLiteBuiltinResizeBilinear, kTfLiteBuiltinResizeNearestNeighbor};
-  return std::find(codes.begin(), codes.end(), code) != codes.end();
-}
-
 const Node* source_of(const tflite::Interpreter& interpreter, int tensor) {
   // Nodes come in the order they run, so one pass backwards follows the whole chain.
   for (int i = static_cast<int>(interpreter.nodes_size()) - 1; i >= 0; --i) {
@@ -31,7 +21,8 @@ const Node* source_of(const tflite::Interpreter& interpreter, int tensor) {
     const TfLiteIntArray& outputs = *node->first.outputs;
     const bool writes_it = std::count(outputs.data, outputs.data + outputs.size, tensor) > 0;
     if (!writes_it || node->first.delegate != nullptr) continue;
-    if (!keeps_meaning(node->second.builtin_code) || node->first.inputs->size == 0) return node;
+    const bool keeps_meaning = operator_traits(node->second).meaning == Meaning::kOfInput;
+    if (!keeps_meaning || node->first.inputs->size == 0) return node;
     tensor = node->first.inputs->data[0];
   }
   return nullptr;
@@ -69,12 +60,11 @@ void read_detector(const Node& node, Origin& origin) {
 Origin origin_of(const tflite::Interpreter& interpreter, size_t output) {
   const Node* node = source_of(interpreter, interpreter.outputs()[output]);
   if (node == nullptr) return {};
-  Origin origin = {node->second.builtin_code};
-  if (origin.code == kTfLiteBuiltinArgMax) origin.classes = choices_of_arg_max(interpreter, *node);
-  const char* name = node->second.custom_name;
-  if (name != nullptr && std::string_view(name) == "TFLite_Detection_PostProcess") {
-    read_detector(*node, origin);
+  Origin origin = {operator_traits(node->second).meaning};
+  if (origin.meaning == Meaning::kIndexOfLargest) {
+    origin.classes = choices_of_arg_max(interpreter, *node);
   }
+  if (origin.meaning == Meaning::kDetections) read_detector(*node, origin);
   return origin;
 }
 

@@ -3,16 +3,19 @@
 
 #include <cstddef>
 
+#include "twite/operator_traits.h"
+
 namespace tflite::impl {
 class Interpreter;
 }
 
 namespace twite::cli {
 
+using Meaning = OperatorTraits::Meaning;
+
 struct Origin {
-  // The builtin operator that computes it, looking through those that only reshape, resize or
-  // convert it. -1 if there is none.
-  int code = -1;
+  // From the operator that computes it, looking through those that only reshape, resize or convert.
+  Meaning meaning = Meaning::kUnknown;
   // How many classes it chooses among, if that is ARG_MAX or a detector's post-processing.
   size_t classes = 0;
   // For the latter: how many rows it writes for each detection that it counts.

@@ -13,8 +13,8 @@
     return twite::lower::registration<twite::ops::definition, lowering>(); \
   }
 
-#define TWITE_BUILTIN(name, definition, min_version, max_version, lowering) \
+#define TWITE_BUILTIN(name, definition, min_version, max_version, lowering, ...) \
   TWITE_REGISTER(builtin, name, definition, lowering)
-#define TWITE_CUSTOM(name, definition, custom_name, lowering) \
+#define TWITE_CUSTOM(name, definition, custom_name, lowering, ...) \
   TWITE_REGISTER(custom, name, definition, lowering)
-#include "api/operators.inc"
+#include "model/operators.inc"

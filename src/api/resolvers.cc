@@ -23,11 +23,11 @@ struct Entry {
 };
 
 constexpr std::initializer_list<Entry> kEntries = {
-#define TWITE_BUILTIN(name, definition, min_version, max_version, lowering) \
+#define TWITE_BUILTIN(name, definition, min_version, max_version, lowering, ...) \
   {Register_##name, BuiltinOperator_##name, min_version, max_version, nullptr},
-#define TWITE_CUSTOM(name, definition, custom_name, lowering) \
+#define TWITE_CUSTOM(name, definition, custom_name, lowering, ...) \
   {custom::Register_##name, BuiltinOperator_CUSTOM, 1, 1, custom_name},
-#include "api/operators.inc"
+#include "model/operators.inc"
 };
 
 void add(MutableOpResolver& resolver, const Entry& entry, const TfLiteRegistration& registration) {

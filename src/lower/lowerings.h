@@ -1,6 +1,6 @@
 #pragma once
 
-// The functions that express an operator's node in primitives. api/operators.inc pairs each with
+// The functions that express an operator's node in primitives. model/operators.inc pairs each with
 // its operators, so a program links only those that it registers.
 
 #include "base/status.h"

@@ -6,7 +6,7 @@
 
 namespace twite::ops {
 
-extern const Operator kAdd, kBitcast, kCast, kConcatenation, kDequantize, kExpandDims,
-    kFullyConnected, kGather, kGatherNd, kReplaceRow, kReshape, kSlice, kStablehloComposite, kWhile;
+extern const Operator kAdd, kCast, kConcatenation, kDequantize, kExpandDims, kFullyConnected,
+    kGather, kGatherNd, kReplaceRow, kReshape, kSlice, kStablehloComposite, kWhile;
 
 }  // namespace twite::ops

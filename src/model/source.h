@@ -123,9 +123,6 @@ Result<TfLiteFullyConnectedWeightsFormat> read_quant_spec(std::span<const uint8_
 Result<std::vector<SignatureDescription>> read_signatures(
     const tflite::Model& model, const std::vector<SubgraphDescription>& subgraphs);
 
-// Whether nodes of this builtin operator name a subgraph in their options.
-bool calls_subgraph(int code);
-
 // Checks the subgraph indices of control-flow operators: their range, recursion and depth.
 Status check_subgraph_calls(const ModelDescription& model, int max_depth);
 

@@ -49,6 +49,15 @@ enum class Behaviour : uint8_t {
   kSelfManaged,
 };
 
+// How the elements of an operator's outputs come from those of its inputs.
+enum class Elements : uint8_t {
+  kCalculated,
+  // They are copies, so a wider type would give the same result.
+  kCopied,
+  // They follow from the inputs' bits, so the same numbers in another type give another result.
+  kFromBits,
+};
+
 struct Arity {
   static constexpr int kAny = std::numeric_limits<int>::max();
 
@@ -82,12 +91,13 @@ class Positions {
 };
 
 // What is declared about an operator. `Instance` enforces it before the kernel sees a node, and
-// docs/operators.md is generated from it.
+// docs/operators.md is generated from it. What other layers ask is in model/operators.inc.
 struct Operator {
   std::unique_ptr<Kernel> (*create)();
   // Inputs from `min` on may be omitted, unless `max` is kAny.
   Arity inputs = 1;
   Arity outputs = 1;
+  Elements elements = Elements::kCalculated;
   // The types accepted at position `typed_input`. Empty accepts all.
   TypeSet types;
   int typed_input = 0;
@@ -111,11 +121,6 @@ struct Operator {
 
   bool only_computes_outputs() const {
     return behaviour == Behaviour::kPure || behaviour == Behaviour::kReadsShapes;
-  }
-  // Operators that calculate take few types; only those that copy elements can take complex ones
-  // and bools alike.
-  bool only_moves_data() const {
-    return types.empty() || (types.contains(kTfLiteBool) && types.contains(kTfLiteComplex64));
   }
 };
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/source.h"
 #include "runtime/context.h"
 #include "tensorflow/lite/interpreter.h"
+#include "twite/operator_traits.h"
 
 namespace twite {
 namespace {
@@ -55,7 +55,8 @@ Result<int> Graph::add_node(NodeDefinition definition, const TfLiteRegistration&
   is_ready = false;
   ++environment.revision;
   // A callee may change variables that the calling node does not name.
-  definition.has_side_effect = calls_subgraph(registration.builtin_code);
+  definition.has_side_effect =
+      operator_traits(registration).calls != OperatorTraits::Calls::kNothing;
   for (const Ints list : {definition.inputs, definition.outputs}) {
     for_each_tensor(list, [&](int index) {
       TfLiteTensor& tensor = tensors[index];

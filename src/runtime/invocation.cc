@@ -7,8 +7,8 @@
 #include "runtime/delegate_calls.h"
 #include "runtime/kernel_calls.h"
 #include "runtime/preparation.h"
-#include "tensorflow/lite/builtin_ops.h"
 #include "tensorflow/lite/interpreter.h"
+#include "twite/operator_traits.h"
 
 namespace twite {
 namespace {
@@ -28,11 +28,10 @@ Status check_inputs_have_data(const Graph& graph, const TfLiteNode& step,
   if (node.delegate) return {};
   const Ints inputs = ints_of(node.inputs);
   const Ints given = ints_of(step.inputs);
-  for (size_t i = 0; i < inputs.size(); ++i) {
+  for (int i = 0; i < inputs.size(); ++i) {
     const int index = inputs[i];
     if (index == kTfLiteOptionalTensor || !lacks_data(graph.tensors[index])) continue;
-    // Old converters give RESHAPE a second input without data, and put the shape in its options.
-    const bool is_ignored = registration.builtin_code == kTfLiteBuiltinReshape && i == 1 &&
+    const bool is_ignored = i == operator_traits(registration).optional_shape_input &&
                             ints_of(graph.tensors[index].dims).size() != 1;
     const bool is_inner = step.delegate && !std::binary_search(given.begin(), given.end(), index);
     TWITE_REQUIRE(is_ignored || is_inner,

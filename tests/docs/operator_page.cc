@@ -1,18 +1,19 @@
 // Prints docs/operators.md, from the list of operators and what each declares.
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "ops/operator.h"
+#include "twite/element_types.h"
 
 namespace twite::ops {
 #define TWITE_BUILTIN(name, definition, ...) extern const Operator definition;
 #define TWITE_CUSTOM(name, definition, ...) extern const Operator definition;
-#include "api/operators.inc"
+#include "model/operators.inc"
 }  // namespace twite::ops
 
 namespace twite {
@@ -29,11 +30,11 @@ struct Entry {
 
 std::vector<Entry> entries() {
   std::vector<Entry> all = {
-#define TWITE_BUILTIN(name, definition, min_version, max_version, lowering) \
+#define TWITE_BUILTIN(name, definition, min_version, max_version, lowering, ...) \
   {#name, &ops::definition, #lowering, min_version, max_version},
-#define TWITE_CUSTOM(name, definition, custom_name, lowering) \
+#define TWITE_CUSTOM(name, definition, custom_name, lowering, ...) \
   {custom_name, &ops::definition, #lowering},
-#include "api/operators.inc"  // NOLINT(readability-duplicate-include)
+#include "model/operators.inc"  // NOLINT(readability-duplicate-include)
   };
   std::sort(all.begin(), all.end(), [](const Entry& a, const Entry& b) { return a.name < b.name; });
   return all;
@@ -44,19 +45,31 @@ std::string versions(const Entry& entry) {
   return format("{}-{}", entry.min_version, entry.max_version);
 }
 
+// Floats, with the rare sizes last; integers from a byte up; packed ones; then the rest.
+std::vector<TfLiteType> types_in_reading_order() {
+  using enum ElementKind;
+  std::vector<ElementTypeInfo> types = element_types();
+  std::ranges::stable_sort(
+      types, {}, [](const ElementTypeInfo& type) -> std::tuple<ElementKind, bool, int, bool> {
+        if (type.kind == kFloat || type.kind == kMiniFloat)
+          return {kFloat, type.bits == 8, type.bits == 64, false};
+        if (type.kind != kSigned && type.kind != kUnsigned) return {type.kind, false, 0, false};
+        return {kSigned, type.bits < 8, type.bits < 8 ? -type.bits : type.bits,
+                type.kind == kUnsigned};
+      });
+  std::vector<TfLiteType> order;
+  std::ranges::transform(types, std::back_inserter(order), &ElementTypeInfo::type);
+  return order;
+}
+
 std::string types(TypeSet accepted) {
   if (accepted.empty()) return "any";
-  constexpr std::array kInReadingOrder = {
-      kTfLiteFloat32,    kTfLiteFloat16,  kTfLiteBFloat16, kTfLiteFloat64,   kTfLiteFloat8E4M3FN,
-      kTfLiteFloat8E5M2, kTfLiteInt8,     kTfLiteUInt8,    kTfLiteInt16,     kTfLiteUInt16,
-      kTfLiteInt32,      kTfLiteUInt32,   kTfLiteInt64,    kTfLiteUInt64,    kTfLiteInt4,
-      kTfLiteUInt4,      kTfLiteInt2,     kTfLiteBool,     kTfLiteComplex64, kTfLiteComplex128,
-      kTfLiteString,     kTfLiteResource, kTfLiteVariant};
-  const bool has_all_whole = std::all_of(
-      kInReadingOrder.begin(), kInReadingOrder.end(),
-      [&](TfLiteType type) { return accepted.contains(type) || !kWholeByteTypes.contains(type); });
+  const std::vector<TfLiteType> order = types_in_reading_order();
+  const bool has_all_whole = std::ranges::all_of(order, [&](TfLiteType type) {
+    return accepted.contains(type) || !kWholeByteTypes.contains(type);
+  });
   std::string names = has_all_whole ? "all whole-byte" : "";
-  for (const TfLiteType type : kInReadingOrder) {
+  for (const TfLiteType type : order) {
     if (!accepted.contains(type) || (has_all_whole && kWholeByteTypes.contains(type))) continue;
     names += format("{}{}", names.empty() ? "" : ", ", type);
   }

@@ -18,7 +18,7 @@ def test_every_listed_operator_has_run(request):
         pytest.skip("only some of tests/ops were selected")
     if importlib.util.find_spec("ai_edge_litert") is None:
         pytest.skip("the tests that need ai-edge-litert did not run")
-    listing = (ROOT / "src" / "api" / "operators.inc").read_text()
+    listing = (ROOT / "src" / "model" / "operators.inc").read_text()
     builtin = re.findall(r"^TWITE_BUILTIN\((\w+),", listing, re.M)
     custom = re.findall(r'^TWITE_CUSTOM\(.*"(.+)"', listing, re.M)
     assert builtin and custom

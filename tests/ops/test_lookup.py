@@ -5,6 +5,8 @@ import itertools
 import numpy as np
 import pytest
 from support import (
+    Graph,
+    Model,
     assert_agrees,
     assert_close,
     assert_refused,
@@ -81,6 +83,14 @@ def test_lsh_projection(rng, kind, dtype):
         ]
         assert_agrees(one_op("LSH_PROJECTION", inputs, "int32", type=kind))
         assert_agrees(one_op("LSH_PROJECTION", inputs[:2], "int32", type=kind))
+
+
+def test_lsh_projection_hashes_computed_halves_as_halves(rng):
+    seeds, x = const(random_values(rng, "float32", [3, 7])), random_values(rng, "float16", [4, 5])
+    graph = Graph()
+    graph.add("LSH_PROJECTION", [seeds, graph.add("NEG", [x], "float16")], "int32", type="DENSE")
+    alone = one_op("LSH_PROJECTION", [seeds, -x], "int32", type="DENSE")
+    assert run(Model(graph))[0].tolist() == run(alone)[0].tolist()
 
 
 def skip_gram(text, **options):

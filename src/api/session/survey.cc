@@ -5,12 +5,13 @@
 #include <set>
 
 #include "lower/builtin_node.h"
-#include "model/subgraph_calls.h"
 #include "runtime/int_array.h"
+#include "twite/operator_traits.h"
 
 namespace twite::session {
 namespace {
 
+using State = OperatorTraits::State;
 using TensorsByName = std::map<std::string, uint32_t>;
 
 SessionTensor describe(const TfLiteTensor& tensor, const std::string* name) {
@@ -52,11 +53,6 @@ Route route_for(const tflite::Interpreter& interpreter, const std::string& key, 
   return route;
 }
 
-bool draws_at_random(int code) {
-  return code == kTfLiteBuiltinRandomUniform || code == kTfLiteBuiltinRandomStandardNormal ||
-         code == kTfLiteBuiltinMultinomial;
-}
-
 // Follows calls from `root`, but not into the initializers of CALL_ONCE: what those write is the
 // same for every run. A program's own operators are trusted to keep nothing only if it asks for
 // several runs at once.
@@ -71,15 +67,15 @@ StateUse state_use_from(const tflite::Interpreter& interpreter, int root, int co
     }
     for (int i = 0; i < subgraph.nodes_size(); ++i) {
       const auto& [node, registration] = *subgraph.node_and_registration(i);
-      const auto code = static_cast<TfLiteBuiltinOperator>(registration.builtin_code);
-      if (code == kTfLiteBuiltinAssignVariable || code == kTfLiteBuiltinHashtableImport) {
-        return StateUse::kWrites;
-      }
-      const bool is_unknown =
-          code == kTfLiteBuiltinCustom && !lower::BuiltinNode::of(node, registration);
-      if (draws_at_random(code) || (is_unknown && concurrency <= 1)) use = StateUse::kAdvances;
-      if (code == kTfLiteBuiltinCallOnce || node.builtin_data == nullptr) continue;
-      for (const int callee : callees(code, node.builtin_data)) {
+      const OperatorTraits traits = operator_traits(registration);
+      if (traits.state == State::kWritesResource) return StateUse::kWrites;
+      const bool is_unknown = registration.builtin_code == kTfLiteBuiltinCustom &&
+                              !lower::BuiltinNode::of(node, registration);
+      if (traits.state == State::kRandomGenerator || (is_unknown && concurrency <= 1))
+        use = StateUse::kAdvances;
+      if (!traits.callees || !node.builtin_data || traits.calls == OperatorTraits::Calls::kOnce)
+        continue;
+      for (const int callee : traits.callees(node.builtin_data)) {
         if (reached.insert(callee).second) unvisited.push_back(callee);
       }
     }
@@ -111,7 +107,8 @@ bool has_state(const tflite::Interpreter& interpreter, const std::vector<Route>&
   for (int index = 0; index < interpreter.subgraphs_size(); ++index) {
     const tflite::Subgraph& subgraph = *interpreter.subgraph(index);
     for (int i = 0; i < subgraph.nodes_size(); ++i) {
-      if (draws_at_random(subgraph.node_and_registration(i)->second.builtin_code)) return true;
+      const TfLiteRegistration& registration = subgraph.node_and_registration(i)->second;
+      if (operator_traits(registration).state == State::kRandomGenerator) return true;
     }
   }
   return std::ranges::any_of(routes, [](const Route& route) { return route.signature.has_state; });

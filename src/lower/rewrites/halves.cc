@@ -39,7 +39,8 @@ class Widener {
   bool is_born_wide(TensorId id) const { return is_half(id) && born_wide_[id] != kNone; }
 
   bool widens(const RegionNode& node) const {
-    if (node.phase == Phase::kModel || region_.has_effects(node) || node.is(ops::kBitcast))
+    if (node.phase == Phase::kModel || region_.has_effects(node) ||
+        node.op->elements == ops::Elements::kFromBits)
       return false;
     const auto any_input = [&](auto predicate) {
       return std::any_of(node.inputs.begin(), node.inputs.end(), predicate);
@@ -54,14 +55,14 @@ class Widener {
       return is_half(id) && !types.contains(region_.tensors[id].type);
     };
     if (!types.empty() && (any_input(is_refused) || !types.contains(kTfLiteFloat32))) return false;
-    const bool calculates =
-        !node.op->only_moves_data() && !node.is(ops::kCast) && is_half(node.outputs[0]);
+    const bool only_moves_data = node.op->elements == ops::Elements::kCopied ||
+                                 node.op->behaviour == ops::Behaviour::kReadsShapes;
+    const bool calculates = !only_moves_data && !node.is(ops::kCast) && is_half(node.outputs[0]);
     // A plain kernel at the end of the region would gain nothing.
     const bool is_last =
         std::count(region_.outputs.begin(), region_.outputs.end(), node.outputs[0]) > 0;
     if (calculates && !(is_last && node.lowering == plain)) return true;
-    if (!node.op->only_moves_data())
-      return any_input([&](TensorId id) { return is_born_wide(id); });
+    if (!only_moves_data) return any_input([&](TensorId id) { return is_born_wide(id); });
     return !any_input([&](TensorId id) { return is_computed_half(id) && !is_born_wide(id); });
   }
 

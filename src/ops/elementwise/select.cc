@@ -56,11 +56,13 @@ class Select final : public Kernel {
 
 extern const Operator kSelect = {.create = real_valued<kMovesLevels<1, 2>, Select, true>,
                                  .inputs = 3,
+                                 .elements = Elements::kCopied,
                                  .types = kWholeByteTypes,
                                  .typed_input = 1,
                                  .note = "A condition of rank 1 chooses along the first axis."};
 extern const Operator kSelectV2 = {.create = real_valued<kMovesLevels<1, 2>, Select, false>,
                                    .inputs = 3,
+                                   .elements = Elements::kCopied,
                                    .types = kWholeByteTypes,
                                    .typed_input = 1};
 

@@ -129,6 +129,7 @@ extern const Operator kResizeBilinear = {.create = real_valued<kMovesLevels<0>, 
 extern const Operator kResizeNearestNeighbor = {
     .create = real_valued<kMovesLevels<0>, ResizeNearestNeighbor>,
     .inputs = 2,
+    .elements = Elements::kCopied,
     .types = kWholeByteTypes,
     .shape_inputs = {1}};
 

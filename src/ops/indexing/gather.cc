@@ -98,6 +98,7 @@ class GatherNd final : public Gathering {
 template <class K>
 constexpr Operator kGathering = {.create = real_valued<kMovesLevels<0>, K>,
                                  .inputs = 2,
+                                 .elements = Elements::kCopied,
                                  .types = kCellTypes,
                                  .note = "Indices are int16, int32 or int64, and never negative."};
 

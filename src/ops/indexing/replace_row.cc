@@ -37,7 +37,10 @@ class ReplaceRow final : public Kernel {
 
 }  // namespace
 
-extern const Operator kReplaceRow = {
-    .create = make<ReplaceRow>, .inputs = 3, .types = kWholeByteTypes, .updates_first_input = true};
+extern const Operator kReplaceRow = {.create = make<ReplaceRow>,
+                                     .inputs = 3,
+                                     .elements = Elements::kCopied,
+                                     .types = kWholeByteTypes,
+                                     .updates_first_input = true};
 
 }  // namespace twite::ops

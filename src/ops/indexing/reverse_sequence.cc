@@ -51,7 +51,9 @@ class ReverseSequence final : public Kernel {
 
 }  // namespace
 
-extern const Operator kReverseSequence = {
-    .create = real_valued<kMovesLevels<0>, ReverseSequence>, .inputs = 2, .types = kWholeByteTypes};
+extern const Operator kReverseSequence = {.create = real_valued<kMovesLevels<0>, ReverseSequence>,
+                                          .inputs = 2,
+                                          .elements = Elements::kCopied,
+                                          .types = kWholeByteTypes};
 
 }  // namespace twite::ops

@@ -164,12 +164,14 @@ extern const Operator kScatterNd = {.create = real_valued<kNeedsNumbers<1>, Scat
                                     .note = "Updates with equal indices add up."};
 extern const Operator kSparseToDense = {.create = real_valued<kMovesLevels<2, 3>, SparseToDense>,
                                         .inputs = 4,
+                                        .elements = Elements::kCopied,
                                         .types = kWholeByteTypes,
                                         .typed_input = 2,
                                         .shape_inputs = {1},
                                         .note = "Indices need not be sorted; the last one wins."};
 extern const Operator kOneHot = {.create = real_valued<kMovesLevels<2, 3>, OneHot>,
                                  .inputs = 4,
+                                 .elements = Elements::kCopied,
                                  .types = kWholeByteTypes,
                                  .typed_input = 2,
                                  .shape_inputs = {1},
@@ -177,6 +179,7 @@ extern const Operator kOneHot = {.create = real_valued<kMovesLevels<2, 3>, OneHo
 extern const Operator kDynamicUpdateSlice = {
     .create = real_valued<kMovesLevels<0, 1>, DynamicUpdateSlice>,
     .inputs = 3,
+    .elements = Elements::kCopied,
     .types = kCellTypes,
     .updates_first_input = true,
     .note = "The start is clamped so that the update fits."};

@@ -138,6 +138,7 @@ class StablehloScatter final : public Kernel {
 
 extern const Operator kStablehloGather = {.create = real_valued<kMovesLevels<0>, StablehloGather>,
                                           .inputs = 2,
+                                          .elements = Elements::kCopied,
                                           .types = kWholeByteTypes,
                                           .note = "Starts are clamped so that each slice fits."};
 extern const Operator kStablehloScatter = {

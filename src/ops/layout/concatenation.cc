@@ -107,8 +107,10 @@ constexpr ValueRule kConcatenates = {.is_native = joins_levels,
                                      .activation = activation_in<TfLiteConcatenationParams>};
 
 template <const ValueRule& Rule, class K>
-constexpr Operator kJoining = {
-    .create = real_valued<Rule, K>, .inputs = {1, Arity::kAny}, .types = kCellTypes};
+constexpr Operator kJoining = {.create = real_valued<Rule, K>,
+                               .inputs = {1, Arity::kAny},
+                               .elements = Elements::kCopied,
+                               .types = kCellTypes};
 
 }  // namespace
 

@@ -54,11 +54,14 @@ class MatrixSetDiag final : public CopyKernel {
 
 extern const Operator kMatrixDiag = {
     .create = real_valued<kMovesLevels<0>, MatrixDiag>,
+    .elements = Elements::kCopied,
     .types = kCellTypes,
     .note =
         "If the input and the output are int8 with the same quantization, level 0 lies off the "
         "diagonal, as in LiteRT, and not the zero point."};
-extern const Operator kMatrixSetDiag = {
-    .create = real_valued<kMovesLevels<0, 1>, MatrixSetDiag>, .inputs = 2, .types = kCellTypes};
+extern const Operator kMatrixSetDiag = {.create = real_valued<kMovesLevels<0, 1>, MatrixSetDiag>,
+                                        .inputs = 2,
+                                        .elements = Elements::kCopied,
+                                        .types = kCellTypes};
 
 }  // namespace twite::ops

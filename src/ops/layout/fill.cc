@@ -104,6 +104,7 @@ constexpr ValueRule kCounts = {.is_native = has_no_scales,
 
 extern const Operator kFill = {.create = real_valued<kMovesLevels<1>, Fill>,
                                .inputs = 2,
+                               .elements = Elements::kCopied,
                                .types = kCellTypes,
                                .typed_input = 1,
                                .shape_inputs = {0}};

@@ -149,23 +149,28 @@ class Dilate final : public Spreading {
 
 extern const Operator kPad = {.create = real_valued<kMovesLevels<0, 2>, Pad>,
                               .inputs = {2, 3},
+                              .elements = Elements::kCopied,
                               .types = kCellTypes,
                               .shape_inputs = {1},
                               .note = "A quantized tensor is padded with its zero point."};
 extern const Operator kPadv2 = {.create = real_valued<kMovesLevels<0, 2>, Pad>,
                                 .inputs = {2, 3},
+                                .elements = Elements::kCopied,
                                 .types = kCellTypes,
                                 .shape_inputs = {1}};
 extern const Operator kMirrorPad = {.create = real_valued<kMovesLevels<0>, MirrorPad>,
                                     .inputs = 2,
+                                    .elements = Elements::kCopied,
                                     .types = kCellTypes,
                                     .shape_inputs = {1}};
 extern const Operator kStablehloPad = {.create = real_valued<kMovesLevels<0, 1>, StablehloPad>,
                                        .inputs = 2,
+                                       .elements = Elements::kCopied,
                                        .types = kCellTypes,
                                        .note = "Negative edge padding crops."};
 extern const Operator kDilate = {.create = real_valued<kMovesLevels<0, 2>, Dilate>,
                                  .inputs = 3,
+                                 .elements = Elements::kCopied,
                                  .types = kCellTypes,
                                  .shape_inputs = {1}};
 

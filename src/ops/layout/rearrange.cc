@@ -109,6 +109,7 @@ class BroadcastTo final : public ViewKernel {
 template <class K>
 constexpr Operator kDirectedByList = {.create = real_valued<kMovesLevels<0>, K>,
                                       .inputs = 2,
+                                      .elements = Elements::kCopied,
                                       .types = kCellTypes,
                                       .shape_inputs = {1}};
 
@@ -119,8 +120,10 @@ extern const Operator kReverseV2 = kDirectedByList<Reverse>;
 extern const Operator kTile = kDirectedByList<Tile>;
 extern const Operator kBroadcastTo = kDirectedByList<BroadcastTo>;
 extern const Operator kDepthToSpace = {.create = real_valued<kMovesLevels<0>, DepthToSpace>,
+                                       .elements = Elements::kCopied,
                                        .types = kCellTypes};
 extern const Operator kSpaceToDepth = {.create = real_valued<kMovesLevels<0>, SpaceToDepth>,
+                                       .elements = Elements::kCopied,
                                        .types = kCellTypes};
 
 }  // namespace twite::ops

@@ -122,17 +122,21 @@ class Bitcast final : public Kernel {
 extern const Operator kReshape = {
     .create = real_valued<kMovesLevels<0>, Reshape>,
     .inputs = {1, 2},
+    .elements = Elements::kCopied,
     .types = kCellTypes,
     .shape_inputs = {1},
     .note = "The shape is the second input if that is an int32 vector, and otherwise the option."};
 extern const Operator kSqueeze = {.create = real_valued<kMovesLevels<0>, Squeeze>,
+                                  .elements = Elements::kCopied,
                                   .types = kCellTypes};
 extern const Operator kExpandDims = {.create = real_valued<kMovesLevels<0>, ExpandDims>,
                                      .inputs = 2,
+                                     .elements = Elements::kCopied,
                                      .types = kCellTypes,
                                      .shape_inputs = {1}};
 extern const Operator kBitcast = {
     .create = make<Bitcast>,
+    .elements = Elements::kFromBits,
     .types = kWholeByteTypes,
     .note =
         "A narrower output type adds a last axis, and a wider one consumes it. "

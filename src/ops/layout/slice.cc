@@ -121,10 +121,12 @@ class StridedSlice final : public ViewKernel {
 
 extern const Operator kSlice = {.create = real_valued<kMovesLevels<0>, Slice>,
                                 .inputs = 3,
+                                .elements = Elements::kCopied,
                                 .types = kCellTypes,
                                 .shape_inputs = {1, 2}};
 extern const Operator kStridedSlice = {.create = real_valued<kMovesLevels<0>, StridedSlice>,
                                        .inputs = 4,
+                                       .elements = Elements::kCopied,
                                        .types = kCellTypes,
                                        .shape_inputs = {1, 2, 3},
                                        .note = "All five masks, and `offset`."};

@@ -131,6 +131,7 @@ class BatchToSpace final : public CopyKernel {
 template <class K>
 constexpr Operator kBlockwise = {.create = real_valued<kMovesLevels<0>, K>,
                                  .inputs = 3,
+                                 .elements = Elements::kCopied,
                                  .types = kCellTypes,
                                  .shape_inputs = {1, 2},
                                  .note = "Any number of spatial axes."};

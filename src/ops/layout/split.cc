@@ -97,15 +97,19 @@ constexpr Arity kSome = {1, Arity::kAny};
 extern const Operator kSplit = {.create = real_valued<kSplitsLevels<1>, Split>,
                                 .inputs = 2,
                                 .outputs = kSome,
+                                .elements = Elements::kCopied,
                                 .types = kCellTypes,
                                 .typed_input = 1,
                                 .shape_inputs = {0}};
 extern const Operator kSplitV = {.create = real_valued<kSplitsLevels<0>, SplitV>,
                                  .inputs = 3,
                                  .outputs = kSome,
+                                 .elements = Elements::kCopied,
                                  .types = kCellTypes,
                                  .shape_inputs = {1, 2}};
-extern const Operator kUnpack = {
-    .create = real_valued<kSplitsLevels<0>, Unpack>, .outputs = kSome, .types = kCellTypes};
+extern const Operator kUnpack = {.create = real_valued<kSplitsLevels<0>, Unpack>,
+                                 .outputs = kSome,
+                                 .elements = Elements::kCopied,
+                                 .types = kCellTypes};
 
 }  // namespace twite::ops

@@ -120,7 +120,9 @@ void densify(Tensor sparse, std::byte* dense) {
   SparseWalk(sparse, dense).visit(0, 0, 0);
 }
 
-extern const Operator kDensify = {
-    .create = real_valued<kDensifies, Densify>, .types = kWholeByteTypes, .sparse_inputs = {0}};
+extern const Operator kDensify = {.create = real_valued<kDensifies, Densify>,
+                                  .elements = Elements::kCopied,
+                                  .types = kWholeByteTypes,
+                                  .sparse_inputs = {0}};
 
 }  // namespace twite::ops

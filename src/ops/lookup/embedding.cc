@@ -222,6 +222,7 @@ constexpr ValueRule kLooksUpRows = {.is_native = misses_give_zero, .inputs = {2}
 extern const Operator kEmbeddingLookup = {
     .create = make<EmbeddingLookup>,
     .inputs = 2,
+    .elements = Elements::kCopied,
     .types = kNumberTypes,
     .typed_input = 1,
     .note = "The table may be quantized per tensor, per row or per block."};
@@ -234,6 +235,7 @@ extern const Operator kEmbeddingLookupSparse = {
 extern const Operator kHashtableLookup = {.create = real_valued<kLooksUpRows, HashtableLookup>,
                                           .inputs = 3,
                                           .outputs = 2,
+                                          .elements = Elements::kCopied,
                                           .types = kWholeByteTypes | TypeSet{kTfLiteString},
                                           .typed_input = 2};
 

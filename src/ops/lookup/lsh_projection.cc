@@ -76,6 +76,7 @@ class LshProjection : public Kernel {
 
 extern const Operator kLshProjection = {.create = make<LshProjection>,
                                         .inputs = {2, 3},
+                                        .elements = Elements::kFromBits,
                                         .types = kWholeByteTypes | TypeSet{kTfLiteString},
                                         .typed_input = 1};
 
