@@ -4,6 +4,7 @@ import functools
 import importlib
 import itertools
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -113,7 +114,7 @@ def _whole_strings(value: object) -> object:
 
 
 def _join_strings(array: Array) -> bytes:
-    items = array.flat if array.ndim else [_whole_strings(array)]
+    items: Iterable[Any] = array.flat if array.ndim else [_whole_strings(array)]
     strings = [item.encode() if isinstance(item, str) else item for item in items]
     for item in strings:
         if not isinstance(item, bytes):
