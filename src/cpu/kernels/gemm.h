@@ -189,18 +189,23 @@ TWITE_INLINE void multiply_tile(const GemmArgs& args, int row, const std::byte* 
   finish_tile<Isa>(totals, args, row);
 }
 
-// Takes as many tiles of `Rows` as fit from `row` on, and leaves the rest to smaller ones.
+// Takes tiles of `Rows` from `row` on, and leaves the rest to smaller ones. A float tile of few
+// rows waits for its own additions, and takes as long as one of four. So float rows are shared
+// evenly among the fewest tiles: with six at most, 13 rows are 5 + 4 + 4 and not 6 + 6 + 1.
 template <class Isa, Operands Kind, int Rows, int Width>
 [[gnu::noinline]] void multiply_rows(const GemmArgs& args, int row, int64_t fetched) {
+  constexpr bool kIsEven = Kind == Operands::kFloat;
   const int64_t fetched_per_tile =
       int64_t{args.segments} * args.steps * Product<Isa, Kind>::kWeightBytes;
-  for (; row + Rows <= args.rows; row += Rows, fetched += fetched_per_tile) {
+  const int left = args.rows - row;
+  for (int tiles = kIsEven ? left - (left + Rows - 1) / Rows * (Rows - 1) : left / Rows; tiles > 0;
+       --tiles, row += Rows, fetched += fetched_per_tile) {
     multiply_tile<Isa, Kind, Rows, Width>(
         args, row, fetched < args.upcoming_bytes ? args.upcoming + fetched : args.panel);
   }
   if constexpr (Rows > 1) {
-    if (row < args.rows)
-      multiply_rows<Isa, Kind, (Rows > 4 ? 4 : Rows / 2), Width>(args, row, fetched);
+    constexpr int kSmaller = kIsEven ? Rows - 1 : Rows > 4 ? 4 : Rows / 2;
+    if (row < args.rows) multiply_rows<Isa, Kind, kSmaller, Width>(args, row, fetched);
   }
 }
 
