@@ -10,7 +10,7 @@ elseif(CMAKE_LIBRARY_ARCHITECTURE MATCHES "^arm.*eabihf$")
   set(TWITE_PROCESSOR_FAMILY arm32)
 endif()
 
-set(avx2 -mavx2 -mfma -mbmi2)
+set(avx2 -mavx2 -mfma -mbmi2 -mf16c)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Skylake decodes a loop anew on each pass if one of its jumps crosses such a boundary.
   list(APPEND avx2 -Wa,-mbranches-within-32B-boundaries)

@@ -26,7 +26,11 @@ size_t rank_of(std::string_view name) {
 
 #if defined(__x86_64__)
 
-// Not every compiler's __builtin_cpu_supports knows it.
+// Not every compiler's __builtin_cpu_supports knows these two.
+bool has_f16c() {
+  std::array<unsigned, 4> r{};
+  return __get_cpuid(1, &r[0], &r[1], &r[2], &r[3]) != 0 && (r[2] & bit_F16C) != 0;
+}
 bool has_avx_vnni() {
   std::array<unsigned, 4> r{};
   return __get_cpuid_count(7, 1, &r[0], &r[1], &r[2], &r[3]) != 0 && (r[0] & bit_AVXVNNI) != 0;
@@ -35,7 +39,7 @@ bool has_avx_vnni() {
 void add_tuned_kernels(std::vector<Kernels>& sets) {
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
-      !__builtin_cpu_supports("bmi2"))
+      !__builtin_cpu_supports("bmi2") || !has_f16c())
     return;
   sets.push_back(avx2_kernels());
   if (has_avx_vnni()) sets.push_back(avx_vnni_kernels());

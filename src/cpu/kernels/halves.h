@@ -18,6 +18,7 @@ struct HalfElements {
   struct Reader {
     explicit Reader(const ByteFormat& /*format*/) {}
     TWITE_INLINE Floats real(const std::byte* from) const {
+      if constexpr (requires { Isa::load_halves(from); }) return Isa::load_halves(from);
       const Ints half = __builtin_convertvector(load<Halves>(from), Ints);
       const Ints magnitude = half & 0x7FFF;
       const Ints normal = (magnitude << 13) + kRebias + ((magnitude >= 0x7C00) & kRebias);

@@ -8,25 +8,38 @@ namespace twite::cpu {
 namespace {
 
 // Calls `finish(to, result, x, count)` with the taps of each window combined by `take(result,
-// from)`. Pools have no dilation.
+// from)`. Pools have no dilation. Each tap waits for the one before, so where the channels allow,
+// four vectors of them go at once.
 template <class Isa, class Elements, class V, class Take, class Finisher>
 TWITE_INLINE void pool(const WindowArgs& shared, V initial, Take take, Finisher finish) {
+  constexpr int kVectorBytes = Isa::kLanes * Elements::kSize;
   const WindowArgs args = shared;
   const Slide& slide = args.slide;
   for (int x = 0; x < slide.output; ++x) {
     const int first = x * slide.stride - slide.padding;
     const int64_t begin = (first < 0 ? 0 : first) * args.pixel_stride;
     const int64_t end = least(first + slide.taps, slide.input) * args.pixel_stride;
-    for (int c = 0; c < args.channels; c += Isa::kLanes) {
-      V result = initial;
+    const auto pool_vectors = [&]<int Count>(int channel, int lanes) TWITE_INLINE_LAMBDA {
+      V results[Count];
+      TWITE_UNROLL for (int v = 0; v < Count; ++v) results[v] = initial;
       for (int row = 0; row < args.row_count; ++row) {
-        const std::byte* from = args.rows[row] + c * Elements::kSize;
-        for (int64_t at = begin; at < end; at += args.pixel_stride)
-          result = take(result, from + at);
+        const std::byte* from = args.rows[row] + channel * Elements::kSize;
+        for (int64_t at = begin; at < end; at += args.pixel_stride) {
+          TWITE_UNROLL for (int v = 0; v < Count; ++v) {
+            results[v] = take(results[v], from + at + v * kVectorBytes);
+          }
+        }
       }
-      finish(args.out.data + x * args.out.stride + c * Elements::kSize, result, x,
-             least(args.channels - c, Isa::kLanes));
-    }
+      std::byte* to = args.out.data + x * args.out.stride + channel * Elements::kSize;
+      TWITE_UNROLL for (int v = 0; v < Count; ++v) {
+        finish(to + v * kVectorBytes, results[v], x, lanes);
+      }
+    };
+    int c = 0;
+    for (; c + 4 * Isa::kLanes <= args.channels; c += 4 * Isa::kLanes)
+      pool_vectors.template operator()<4>(c, Isa::kLanes);
+    for (; c < args.channels; c += Isa::kLanes)
+      pool_vectors.template operator()<1>(c, least(args.channels - c, Isa::kLanes));
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// AVX2 with FMA.
+// AVX2 with FMA and F16C.
 
 #include <immintrin.h>
 
@@ -34,6 +34,9 @@ struct Avx2 : Vectors<8> {
 
   TWITE_INLINE static Ints load_bytes(const std::byte* from) {
     return as<Ints>(_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
+  }
+  TWITE_INLINE static Floats load_halves(const std::byte* from) {
+    return _mm256_cvtph_ps(load<__m128i>(from));
   }
   TWITE_INLINE static Shorts load_int8_as_shorts(const std::byte* from) {
     return as<Shorts>(_mm256_cvtepi8_epi16(load<__m128i>(from)));
