@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/log.h"
 #include "lower/builtin_node.h"
 #include "lower/loop_regions.h"
 #include "lower/subgraph_facts.h"
@@ -115,7 +116,10 @@ Status Loop::declare_outputs() {
 }
 
 Status Loop::prepare() {
-  calls_subgraphs_ = !plan().ok();
+  const Status planned = plan();
+  calls_subgraphs_ = !planned.ok();
+  if (calls_subgraphs_)
+    log_info("node {} (WHILE) calls its subgraphs: {}", source_.origin.index, planned.message());
   return calls_subgraphs_ ? source_.builtin->instance().prepare(node()) : declare_outputs();
 }
 

@@ -2,6 +2,7 @@
 
 #include "lower/builtin_node.h"
 #include "lower/rewrites/rewrites.h"
+#include "ops/control/value.h"
 #include "runtime/graph.h"
 
 namespace twite::lower {
@@ -19,6 +20,8 @@ Result<std::vector<int>> find_carried(const ops::Node& node, int body_index) {
   for (int i = 0; i < count; ++i) {
     TWITE_REQUIRE(node.output(i).type() == node.input(i).type() && !node.output(i).is_variable(),
                   "output {} is a variable, or has another type than its input", i);
+    TWITE_REQUIRE(!ops::needs_rescaling(node.input(i), node.output(i)),
+                  "output {} has another scale than its input", i);
     if (body.inputs[i] == body.outputs[i] && body.inputs[i] != kTfLiteOptionalTensor) continue;
     TWITE_REQUIRE(type_bits(node.input(i).type()) > 0, "its state has the type {}",
                   node.input(i).type());

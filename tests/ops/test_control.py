@@ -326,3 +326,31 @@ BAD_MODELS = [
 @pytest.mark.parametrize(("model", "message"), BAD_MODELS)
 def test_bad_model_is_refused(model, message):
     assert_refused(model, message)
+
+
+def levels(values, scale, zero_point=0):
+    return feed(values, "int8", scale=scale, zero_point=zero_point)
+
+
+def test_a_variable_is_read_in_the_scale_of_its_reader():
+    graph = Graph()
+    assign(graph, handle(graph), levels([-100, 4, 100], 0.5, 2))
+    graph.add("READ_VARIABLE", [handle(graph)], result("int8", [3], scale=0.25, zero_point=-1))
+    assert run(Model(graph))[0].tolist() == [-128, 3, 127]
+
+
+@pytest.mark.parametrize("name", ["STABLEHLO_COMPOSITE", "IF", "WHILE"])
+def test_calls_keep_the_meaning_of_levels(name):
+    x, y = levels([-40, 8, 20], 1.0), result("int8", [3], scale=2.0, zero_point=1)
+    graph, callee = Graph(), Graph([levels([0, 0, 0], 0.5, 10)])
+    callee.outputs = [callee.add("RELU", callee.inputs, result("int8", [3], scale=0.25))]
+    if name == "STABLEHLO_COMPOSITE":
+        call(graph, 1, [x], y)
+    elif name == "IF":
+        graph.add("IF", [True, x], y, then_subgraph_index=1, else_subgraph_index=1)
+    else:
+        graph.add("WHILE", [x], y, cond_subgraph_index=2, body_subgraph_index=1)
+    has_negative = Graph([levels([0, 0, 0], 1.0)])
+    below = has_negative.add("LESS", [*has_negative.inputs, const(0, "int8", scale=1.0)], "bool")
+    has_negative.add("REDUCE_ANY", [below, const([0])], "bool")
+    assert run(Model(graph, callee, has_negative))[0].tolist() == [1, 5, 11]

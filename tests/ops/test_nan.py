@@ -100,3 +100,15 @@ def test_clamps(rng, name, low, high):
     assert_close(run(one_op(name, [x], "float32"))[0], x.clip(low, high))
     fused = one_op("ADD", [x, const(0.0)], "float32", fused_activation_function=name)
     assert_close(run(fused)[0], x.clip(low, high))
+
+
+@pytest.mark.parametrize("special", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("weights", [const, feed], ids=["tuned", "plain"])
+def test_a_hybrid_product_keeps_what_no_level_stands_for(rng, special, weights):
+    x = random_values(rng, "float32", (5, 37))
+    x[1, 0] = x[3, 36] = special
+    levels = weights(random_values(rng, "int8", (9, 37), -127, 127), scale=0.01)
+    model = one_op("FULLY_CONNECTED", [x, levels, None], "float32", keep_num_dims=False)
+    y = run(model)[0]
+    assert np.isnan(y[[1, 3]]).all()
+    assert_close(y[::2], x[::2] @ levels.values.T * np.float32(0.01), atol=0.3)

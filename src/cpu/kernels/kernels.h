@@ -279,8 +279,10 @@ struct Kernels {
   RowFunction softmax;             // The parameter is beta.
   RowFunction normalize;           // The parameter is added to the variance.
   RowFunction sum;                 // The parameter multiplies it.
-  RowFunction range;               // Two floats: the least and the greatest of the row and zero.
   ByElement<RowFunction> arg_max;  // One index for each row, of `index_bytes`.
+  // Two floats: the least and the greatest of the row and zero. The latter is NaN unless the whole
+  // row is finite.
+  RowFunction range;
 
   bool has(Operands kind) const { return gemm[kind][0].run != nullptr; }
 };

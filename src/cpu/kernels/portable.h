@@ -1,7 +1,8 @@
 #pragma once
 
 // The compiler's generic 128-bit vectors, for any processor. `Portable` also documents what an
-// `Isa` must offer. It may add `clamp` and `saturate` (see simd.h), a `Requantizer` (gemm.h) and `load_halves` (halves.h).
+// `Isa` must offer. It may add `clamp` and `saturate` (see simd.h), a `Requantizer` (gemm.h) and
+// `load_halves` (halves.h).
 
 #include "cpu/kernels/simd.h"
 

@@ -113,13 +113,15 @@ void range(const RowArgs& args) {
   for_rows(args, [](const std::byte* from, std::byte* to, int64_t length) TWITE_INLINE_LAMBDA {
     Floats low{};
     Floats high{};
+    Floats zero_or_nan{};
     for_vectors<Isa::kLanes>(length, [&](int64_t c, int count) TWITE_INLINE_LAMBDA {
       const Floats value = first_lanes<Isa>(load<Floats>(from + 4 * c), count, Floats{});
       low = kLesser(value, low);
       high = kGreater(value, high);
+      zero_or_nan += value * 0;
     });
     store(to, fold(low, kLesser));
-    store(to + 4, fold(high, kGreater));
+    store(to + 4, fold(high, kGreater) + fold(zero_or_nan, kSum));
   });
 }
 

@@ -95,8 +95,8 @@ constexpr Kernels make_kernels(const char* name) {
       .softmax = softmax<Isa>,
       .normalize = normalize<Isa>,
       .sum = sum<Isa>,
-      .range = range<Isa>,
       .arg_max = {arg_max_floats<Isa>, arg_max_bytes<Isa>},
+      .range = range<Isa>,
   };
 }
 

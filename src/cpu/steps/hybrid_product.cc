@@ -81,7 +81,8 @@ class HybridProduct final : public Step {
     if (!keeps_zero_point())
       kernels_.to_pairs(
           {.in = {bytes}, .out = {to}, .rows = 1, .columns = length, .format = format});
-    return format;
+    // No level stands for NaN or infinity, so the scale carries them into the row's results.
+    return {0, format.zero_point, std::isnan(spread) ? spread : scale};
   }
 
   const Kernels& kernels_;

@@ -1,6 +1,10 @@
 #include "ops/control/value.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <limits>
+#include <span>
 
 #include "base/checked.h"
 
@@ -29,7 +33,28 @@ Status copy_bytes(Tensor source, Tensor target, size_t bytes) {
   return {};
 }
 
+// In doubles, which no scale or zero point can overflow.
+template <class Level>
+void rescale_levels(Tensor tensor, TfLiteQuantizationParams from) {
+  using Limits = std::numeric_limits<Level>;
+  const TfLiteQuantizationParams to = tensor.raw().params;
+  const double ratio = double{from.scale} / to.scale;
+  for (Level& level : std::span(tensor.data<Level>(), tensor.size())) {
+    const double moved =
+        std::nearbyint((level - static_cast<double>(from.zero_point)) * ratio) + to.zero_point;
+    level = static_cast<Level>(std::clamp<double>(moved, Limits::min(), Limits::max()));
+  }
+}
+
 }  // namespace
+
+bool needs_rescaling(Tensor source, Tensor target) {
+  const auto is_scale = [](float scale) { return std::isfinite(scale) && scale > 0; };
+  const TfLiteQuantizationParams from = source.raw().params;
+  const TfLiteQuantizationParams to = target.raw().params;
+  return is_scale(from.scale) && is_scale(to.scale) &&
+         (from.scale != to.scale || from.zero_point != to.zero_point);
+}
 
 bool same_shape(Tensor a, Tensor b) { return TfLiteIntArrayEqual(a.raw().dims, b.raw().dims) != 0; }
 
@@ -42,7 +67,14 @@ Status copy_contents(Tensor source, Tensor target, const char* role) {
   TWITE_REQUIRE(target.raw().bytes == bytes && (bytes == 0 || target.bytes()),
                 "{} has the fixed shape {}, but receives shape {}", role, target.shape(),
                 source.shape());
-  return copy_bytes(source, target, bytes);
+  TWITE_TRY(copy_bytes(source, target, bytes));
+  if (!needs_rescaling(source, target)) return {};
+  const TfLiteQuantizationParams from = source.raw().params;
+  if (target.type() == kTfLiteInt8) rescale_levels<int8_t>(target, from);
+  if (target.type() == kTfLiteUInt8) rescale_levels<uint8_t>(target, from);
+  if (target.type() == kTfLiteInt16) rescale_levels<int16_t>(target, from);
+  if (target.type() == kTfLiteInt32) rescale_levels<int32_t>(target, from);
+  return {};
 }
 
 Status copy_to_output(Tensor source, const Node& node, int position) {
@@ -63,6 +95,7 @@ Status Value::assign(Tensor source) {
     TWITE_REQUIRE_OR(tensor_.dims != nullptr, exhausted("out of memory"));
   }
   tensor_.type = source.type();
+  tensor_.params = source.raw().params;
   const size_t bytes = content_bytes(source);
   charge_.resize(bytes);
   if (bytes != tensor_.bytes || copy.bytes() == nullptr) TWITE_TRY(make_room(copy, bytes));

@@ -1,6 +1,8 @@
 #include "ops/linear/operand.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <type_traits>
 
 #include "ops/dispatch.h"
@@ -128,7 +130,9 @@ template const int32_t* Operand::load(const Node&, Tensor);
 float quantize_row(const float* values, int64_t count, bool symmetric, int16_t* factors) {
   float low = 0;
   float high = 0;
+  bool is_finite = true;
   for (int64_t i = 0; i < count; ++i) {
+    is_finite &= std::isfinite(values[i]);
     low = std::min(low, values[i]);
     high = std::max(high, values[i]);
   }
@@ -138,7 +142,7 @@ float quantize_row(const float* values, int64_t count, bool symmetric, int16_t* 
   rounding.min = -steps_below_zero;
   rounding.max = 255 - steps_below_zero;
   for (int64_t i = 0; i < count; ++i) factors[i] = static_cast<int16_t>(rounding(values[i]));
-  return scale;
+  return is_finite ? scale : std::numeric_limits<float>::quiet_NaN();
 }
 
 }  // namespace twite::ops

@@ -58,7 +58,7 @@ class Operand {
 };
 
 // Quantizes `count` values to int8 over their own range, as hybrid operators do with their input.
-// Writes them without the zero point, and returns the scale.
+// Writes them without the zero point, and returns the scale, which is NaN unless all are finite.
 float quantize_row(const float* values, int64_t count, bool symmetric, int16_t* factors);
 
 }  // namespace twite::ops
