@@ -10,10 +10,10 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <string>
 #include <vector>
 
+#include "measuring.h"
 #include "support/sample_models.h"
 #include "tensorflow/lite/interpreter_builder.h"
 #include "tensorflow/lite/kernels/kernel_util.h"
@@ -21,23 +21,10 @@
 
 namespace {
 
+using twite::bench::cpu_milliseconds;
+using twite::bench::require;
+using twite::bench::resident_kilobytes;
 using twite::testing::ModelBuilder;
-
-void require(bool holds, const char* what) {
-  if (holds) return;
-  std::fprintf(stderr, "scale_bench: %s failed\n", what);
-  std::exit(1);
-}
-
-double cpu_milliseconds() { return 1e3 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
-
-long resident_kilobytes() {
-  long pages = 0;
-  std::FILE* facts = std::fopen("/proc/self/statm", "r");
-  require(facts && std::fscanf(facts, "%*d %ld", &pages) == 1, "reading /proc/self/statm");
-  std::fclose(facts);
-  return pages * (sysconf(_SC_PAGESIZE) / 1024);
-}
 
 // A custom operator whose output keeps the shape that the file gives it.
 constexpr TfLiteRegistration kNothing = {
