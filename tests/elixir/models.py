@@ -29,6 +29,14 @@ def chain():
     return Model(graph)
 
 
+def negations():
+    """y = x, by way of six tensors that can share their memory."""
+    graph, value = Graph(), floats("x")
+    for _ in range(6):
+        value = graph.add("NEG", [value], result("float32", [3]))
+    return Model(graph)
+
+
 def dynamic():
     """y = -(0, 1, ... limit - 1), whose size depends on the data."""
     graph = Graph()
@@ -128,7 +136,7 @@ def described():
 
 
 def main(folder):
-    builders = [chain, dynamic, countdown, wide, stateful, quantized]
+    builders = [chain, negations, dynamic, countdown, wide, stateful, quantized]
     builders += [every_type, sparse, signatures, described]
     models = {build.__name__: build() for build in builders}
     models["words"] = one_op("GATHER", [feed(["", ""], name="words"), const([1])], "string", axis=0)

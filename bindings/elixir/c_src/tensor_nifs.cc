@@ -3,6 +3,7 @@
 #include "interpreter.h"
 #include "nif.h"
 #include "tensor.h"
+#include "twite/tensor_contents.h"
 
 namespace twite::elixir {
 namespace {
@@ -28,6 +29,10 @@ TfLiteTensor& resolve(const Call& call, const Tensor& handle) {
 const TfLiteTensor& resolve_for_reading(Call& call, const Tensor& handle) {
   if (resolve(call, handle).data_is_stale) {
     call.run("read the tensor", [&] { return call->EnsureTensorDataIsReadable(handle.index); });
+  } else if (contents_after_invoke(call->primary_subgraph(), handle.index) ==
+             TensorContents::kOverwritten) {
+    throw Error("a later operator reuses the memory of tensor " + std::to_string(handle.index) +
+                ". To read it, make it an output with Interpreter.set_outputs/2");
   }
   return resolve(call, handle);
 }

@@ -52,6 +52,14 @@ defmodule TFLiteElixir.DelegateTest do
       assert answer(interpreter, [f32([1, 2, 3]), f32([0, 0, 1])]) == f32([-1, -2, -4])
     end
 
+    test "leaves no way to read another tensor's values", %{folder: folder} do
+      interpreter = ready(builder(:negations, [recorder(folder, :idle)]))
+      assert answer(interpreter, [f32([1, 2, 3])]) == f32([1, 2, 3])
+      read = &TFLiteElixir.TFLiteTensor.to_binary(Interpreter.tensor(interpreter, &1))
+      assert_error(read.(1), "a later operator reuses the memory of tensor 1")
+      assert read.(5) == f32([-1, -2, -3])
+    end
+
     test "turns atoms and integers into strings", %{folder: folder} do
       build(builder(:chain, [recorder(folder, :atom), recorder(folder, 42)]))
       assert ["atom prepare" <> _, "42 prepare" <> _ | _] = events(folder)

@@ -6,16 +6,14 @@
 // take the foreign ones out again. In integers that is exact. In floats it leaves an error of about
 // 2^-20 of the tile's largest value, which a trained network never notices, but others do:
 //
-//   Count the neighbours in a mask, with a filter of ones.   3 becomes 2.9999998, and FLOOR
-//   gives 2. A window holds only zeros, and its neighbour does not.   0 becomes 1e-7, and `> 0` is
-//   true. One pixel is NaN.                                        16 outputs are NaN where 9
-//   should be.
+// - A filter of ones counts the neighbours in a mask. 3 becomes 2.9999998, and FLOOR gives 2.
+// - A window holds only zeros, and its neighbour does not. 0 becomes 1e-7, and `> 0` is true.
+// - One pixel is NaN. Then 16 outputs are, where 9 should be.
 //
 // So three things decide. The graph: a convolution that feeds a threshold sums directly
 // (ir::Conv::is_thresholded). The weights: so does a filter that was designed rather than trained.
 // The data: as it runs, the output transform doubts each tile that has a sum which is not finite,
-// or so small beside the others that it could be mere error, and that tile is summed again
-// directly.
+// or so small beside the others that it could be mere error. That tile is summed again directly.
 
 #include "ir/primitives.h"
 
