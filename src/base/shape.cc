@@ -74,9 +74,9 @@ int64_t Shape::size(int first, int last) const {
 }
 
 Status Shape::validate() const {
-  TWITE_REQUIRE_OR(
-      rank_ <= kMaxRank,
-      unsupported("shape {} has more than the {} dimensions that are supported", *this, kMaxRank));
+  TWITE_SUPPORT_ONLY(rank_ <= kMaxRank,
+                     "shape {} has more than the {} dimensions that are supported", *this,
+                     kMaxRank);
   Checked span = 1;
   for (const int64_t dim : *this) {
     TWITE_REQUIRE(dim >= 0 && dim <= std::numeric_limits<int>::max(),

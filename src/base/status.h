@@ -134,6 +134,10 @@ class [[nodiscard]] Result {
 // The same for the commonest kind: returns `invalid(...)`.
 #define TWITE_REQUIRE(condition, ...) TWITE_REQUIRE_OR(condition, ::twite::invalid(__VA_ARGS__))
 
+// And for what is valid, but beyond the code at hand: returns `unsupported(...)`.
+#define TWITE_SUPPORT_ONLY(condition, ...) \
+  TWITE_REQUIRE_OR(condition, ::twite::unsupported(__VA_ARGS__))
+
 // Assigns the value of a Result to `target`, which may be a declaration, or returns its failure.
 #define TWITE_ASSIGN(target, ...) \
   TWITE_ASSIGN_THROUGH(TWITE_JOIN(twite_result_, __LINE__), target, __VA_ARGS__)

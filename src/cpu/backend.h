@@ -2,7 +2,7 @@
 
 #include "cpu/machine.h"
 #include "cpu/plan/memory.h"
-#include "cpu/weights/keeper.h"
+#include "cpu/weights/filter_cache.h"
 #include "ir/backend.h"
 
 namespace twite::cpu {
@@ -23,7 +23,7 @@ class Backend final : public ir::Backend {
  private:
   const Machine& machine_;
   SharedMemory memory_;
-  WeightKeeper weights_;
+  FilterCache weights_;
 };
 
 }  // namespace twite::cpu

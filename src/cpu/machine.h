@@ -16,7 +16,8 @@ struct Machine {
   ThreadPool* pool = nullptr;           // Null for one thread.
   WeightCache* weight_cache = nullptr;  // Null without one.
   WeightObserver weight_observer;
-  // A node that runs by itself finds the workers awake, so even a little work is worth sharing.
+  // For the program of a single node. It is one of many in a run, so it finds the workers awake,
+  // and even a little work is worth sharing.
   bool shares_small_work = false;
 };
 

@@ -10,7 +10,8 @@
 namespace twite::cpu {
 namespace {
 
-// A step with its tables and its share of the memory plan, as measured on networks of all kinds.
+// A step with its share of the plan, but without its offsets. bench/shapes.cc shows what plans
+// take.
 constexpr int64_t kBytesPerStep = 1024;
 
 // Such as "pointwise > depthwise > pointwise + add".
@@ -46,7 +47,7 @@ void Program::adopt(std::span<Pass> passes, std::span<Stage> stages) {
   own_generation_ = generation_;
   passes_.reserve(passes.size());
   for (Pass& pass : passes) {
-    CompiledPass& compiled = passes_.emplace_back(CompiledPass{.calls = std::move(pass.calls),
+    CompiledPass& compiled = passes_.emplace_back(CompiledPass{.tasks = std::move(pass.tasks),
                                                                .parts = std::move(pass.parts),
                                                                .info = info_of(pass),
                                                                .charge = std::move(pass.charge)});
@@ -62,9 +63,16 @@ void Program::adopt(std::span<Pass> passes, std::span<Stage> stages) {
 }
 
 int64_t Program::bytes() const {
-  int64_t bytes = kBytesPerStep * (std::ssize(steps_) + 1);
-  for (const CompiledPass& pass : passes_)
-    bytes += pass.callee ? kBytesPerStep : std::ssize(pass.calls) * int64_t{sizeof(Call)};
+  int64_t bytes = kBytesPerStep;
+  for (const auto& step : steps_) {
+    // A product has the offset of each pixel of a block.
+    const int offsets = step->traits().weight_bytes > 0 ? step->traits().preferred.pixels : 0;
+    bytes += kBytesPerStep + offsets * int64_t{sizeof(int32_t)};
+  }
+  for (const CompiledPass& pass : passes_) {
+    bytes += static_cast<int64_t>(pass.tasks.capacity() * sizeof(Task));
+    if (pass.callee) bytes += kBytesPerStep;
+  }
   return bytes;
 }
 
@@ -93,7 +101,7 @@ void Program::run_steps(const CompiledPass& pass) {
   const auto run_part = [&](int part, int thread) {
     Frame& frame = memory_.frame(thread);
     for (int i = pass.parts[part]; i < pass.parts[part + 1]; ++i)
-      pass.calls[i].step->run(frame, pass.calls[i].block);
+      pass.tasks[i].step->run(frame, pass.tasks[i].block);
   };
   const int parts = static_cast<int>(pass.parts.size()) - 1;
   parts == 1 ? run_part(0, 0) : machine_.pool->run(parts, run_part);

@@ -12,12 +12,12 @@ namespace twite::cpu {
 // A graph, compiled for the CPU: a list of passes, between which the threads meet.
 class Program final : public ir::Executable {
  public:
-  // `generation` is the WeightKeeper's. It and the machine outlive the program.
+  // `generation` is the FilterCache's. It and the machine outlive the program.
   Program(Memory memory, const Machine& machine, const int& generation)
       : memory_(std::move(memory)), machine_(machine), generation_(generation) {}
 
   Memory& memory() { return memory_; }
-  // Takes the passes' calls, and the stages' steps.
+  // Takes the passes' tasks, and the stages' steps.
   void adopt(std::span<Pass> passes, std::span<Stage> stages);
 
   void reserve() override { memory_.reserve(); }
@@ -27,9 +27,9 @@ class Program final : public ir::Executable {
 
  private:
   struct CompiledPass {
-    std::vector<Call> calls;
+    std::vector<Task> tasks;
     std::vector<int> parts;
-    std::shared_ptr<ir::Callee> callee;  // In place of the calls.
+    std::shared_ptr<ir::Callee> callee;  // In place of the tasks.
     std::vector<ir::ValueId> operands;   // Of the callee.
     ir::PassInfo info;
     Charge charge;

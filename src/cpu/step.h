@@ -1,5 +1,9 @@
 #pragma once
 
+// The CPU sees each value as a matrix. Its last axis is the channels, and all the others together
+// count its pixels: the positions of an image, the tokens of a sentence, or the items of a batch. A
+// row is one run of the last axis but one, as in an image.
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -50,15 +54,15 @@ class alignas(64) Frame {
       : buffers_(buffers), rings_(rings), scratch_(scratch) {}
 
   // The pixels that follow lie at the same stride, to the end of the row at least.
-  Target write(ir::ValueId value, int pixel) const {
+  OutputRows write(ir::ValueId value, int pixel) const {
     const Buffer& buffer = buffers_[value];
     if (buffer.ring_pixels == 0) return {buffer.data + pixel * buffer.stride, buffer.stride};
     return {rings_ + buffer.ring_offset +
                 static_cast<uint32_t>(pixel) % buffer.ring_pixels * buffer.stride,
             buffer.stride};
   }
-  Source read(ir::ValueId value, int pixel) const {
-    const Target target = write(value, pixel);
+  InputRows read(ir::ValueId value, int pixel) const {
+    const OutputRows target = write(value, pixel);
     return {target.data, target.stride};
   }
 

@@ -17,11 +17,11 @@ GpuPrecision precision_on(const DeviceInfo& device, GpuPrecision wanted) {
 
 Status check_allowed(const DeviceInfo& device) {
   const char* allows_software = std::getenv("TWITE_GPU_SOFTWARE");
-  TWITE_REQUIRE_OR(
+  TWITE_SUPPORT_ONLY(
       !device.is_software || (allows_software && std::string_view(allows_software) == "1"),
-      unsupported("'{}' is a software driver, which is far slower than running without the GPU; "
-                  "TWITE_GPU_SOFTWARE=1 allows it",
-                  device.name));
+      "'{}' is a software driver, which is far slower than running without the GPU; "
+      "TWITE_GPU_SOFTWARE=1 allows it",
+      device.name);
   return {};
 }
 

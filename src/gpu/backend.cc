@@ -12,8 +12,8 @@ namespace {
 constexpr int64_t kMaxSteps = 1 << 15;
 
 Status check_value(const ir::Value& value) {
-  TWITE_REQUIRE_OR(value.type == ElementType::kFloat32 || value.is_bytes(),
-                   unsupported("it computes on {}", value.type));
+  TWITE_SUPPORT_ONLY(value.type == ElementType::kFloat32 || value.is_bytes(), "it computes on {}",
+                     value.type);
   return {};
 }
 
@@ -34,14 +34,13 @@ int64_t steps_of(const ir::Graph& graph, const ir::Node& node) {
 
 // Indices are no operands, except of the reshape that ends the lowering of ARG_MAX.
 Status Backend::supports(const ir::Graph& graph, const ir::Node& node) const {
-  TWITE_REQUIRE_OR(has_kernel(node), unsupported("it has no GPU kernel"));
+  TWITE_SUPPORT_ONLY(has_kernel(node), "it has no GPU kernel");
   const auto is_arg_max = [](const ir::Node* node) {
     return node && node->is<ir::AlongChannels>(ir::AlongChannels::Kind::kArgMax);
   };
   if (is_arg_max(graph.producer(node.inputs[0]))) return {};
   for (const ir::ValueId input : node.inputs) TWITE_TRY(check_value(graph[input]));
-  TWITE_REQUIRE_OR(steps_of(graph, node) <= kMaxSteps,
-                   unsupported("a thread would loop for too long"));
+  TWITE_SUPPORT_ONLY(steps_of(graph, node) <= kMaxSteps, "a thread would loop for too long");
   return is_arg_max(&node) ? Status() : check_value(graph[node.output()]);
 }
 

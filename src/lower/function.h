@@ -22,8 +22,8 @@ namespace twite::lower {
 
 class Function {
  public:
-  // The plans that a function keeps. A plan of a few hundred nodes takes about 100 KB, so this
-  // holds every length of a sentence or of a short generated text.
+  // The plans that a function keeps. One takes 1 to 2 KB for each node, so a model of a hundred
+  // nodes keeps a hundred lengths of a sentence, and a loop's small body all of its steps.
   static constexpr int kMaxPlans = 512;
   static constexpr int64_t kMaxPlanBytes = 16 << 20;
 

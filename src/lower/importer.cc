@@ -40,7 +40,7 @@ bool has_resource(TfLiteContext* subgraph, const TfLiteIntArray* tensors) {
 Result<SourceNode> source_node(TfLiteContext* subgraph, int index) {
   const auto& [node, registration] = Graph::of(subgraph).nodes[index];
   BuiltinNode* builtin = BuiltinNode::of(node, registration);
-  TWITE_REQUIRE(builtin != nullptr, "its kernel is not a built-in one");
+  TWITE_SUPPORT_ONLY(builtin != nullptr, "its kernel is not a built-in one");
   return SourceNode{{subgraph, index}, operator_name(registration), node, builtin};
 }
 
@@ -49,8 +49,8 @@ Result<TensorId> Importer::read(int tensor) {
   if (const auto found = ids_.find(tensor); found != ids_.end()) return found->second;
   const Origin origin{subgraph_, tensor};
   const TfLiteTensor& raw = origin.tensor();
-  TWITE_REQUIRE(!is_callee() || raw.allocation_type == kTfLiteMmapRo,
-                "the subgraph that it calls keeps state in tensor {}", tensor);
+  TWITE_SUPPORT_ONLY(!is_callee() || raw.allocation_type == kTfLiteMmapRo,
+                     "the subgraph that it calls keeps state in tensor {}", tensor);
   const Phase phase = phase_in_subgraph(origin);
   const bool is_borrowed =
       phase == Phase::kModel || raw.is_variable || is_sized_by_writer(raw.type);
@@ -73,10 +73,10 @@ Status Importer::add(const SourceNode& source) {
   if (&instance.op() == &ops::kStablehloComposite) return add_call(source);
   if (has_resource(subgraph_, source.raw.outputs)) return add_handle(source);
   // Each copy of a node would have a state of its own, unless that lies in a resource.
-  TWITE_REQUIRE(!is_callee() || instance.op().only_computes_outputs() ||
-                    has_resource(subgraph_, source.raw.inputs),
-                "the subgraph that it calls has state in node {} ({})", source.origin.index,
-                source.name);
+  TWITE_SUPPORT_ONLY(!is_callee() || instance.op().only_computes_outputs() ||
+                         has_resource(subgraph_, source.raw.inputs),
+                     "the subgraph that it calls has state in node {} ({})", source.origin.index,
+                     source.name);
   RegionNode added{.op = &instance.op(),
                    .lowering = source.builtin->lowering(),
                    .name = source.name,
@@ -88,8 +88,8 @@ Status Importer::add(const SourceNode& source) {
     added.inputs.push_back(id);
   }
   for (const int output : ints_of(source.raw.outputs)) {
-    TWITE_REQUIRE(!is_callee() || !subgraph_->tensors[output].is_variable,
-                  "the subgraph that it calls keeps state in tensor {}", output);
+    TWITE_SUPPORT_ONLY(!is_callee() || !subgraph_->tensors[output].is_variable,
+                       "the subgraph that it calls keeps state in tensor {}", output);
     added.outputs.push_back(write(output));
   }
   region_.nodes.push_back(std::move(added));
@@ -100,9 +100,9 @@ Status Importer::add(const SourceNode& source) {
 Status Importer::add_handle(const SourceNode& source) {
   const ops::Node node(subgraph_, &source.raw);
   ops::Instance& instance = source.builtin->instance();
-  TWITE_REQUIRE(node.input_count() == 0, "it computes a resource");
+  TWITE_SUPPORT_ONLY(node.input_count() == 0, "it computes a resource");
   TWITE_TRY(instance.prepare(node));
-  TWITE_REQUIRE(instance.timing() == ops::Timing::kFolded, "its resource is no constant");
+  TWITE_SUPPORT_ONLY(instance.timing() == ops::Timing::kFolded, "its resource is no constant");
   for (const int output : ints_of(source.raw.outputs))
     ids_[output] = region_.add_tensor({{subgraph_, output}, kTfLiteResource, Phase::kModel, true});
   return {};
@@ -120,8 +120,8 @@ Status Importer::add_call(const SourceNode& source) {
   TWITE_REQUIRE(results.size() == node.output_count(), "its callee has {} results", results.size());
   for (int i = 0; i < results.size(); ++i) {
     TWITE_TRY(check_alike(results[i], node.output(i).raw()));
-    TWITE_REQUIRE(!node.output(i).is_variable() && !is_sized_by_writer(node.output(i).type()),
-                  "output {} is a variable, a string or a resource", i);
+    TWITE_SUPPORT_ONLY(!node.output(i).is_variable() && !is_sized_by_writer(node.output(i).type()),
+                       "output {} is a variable, a string or a resource", i);
     ids_[source.raw.outputs->data[i]] = results[i];
   }
   return {};
@@ -131,11 +131,11 @@ Status Importer::check_alike(TensorId id, const TfLiteTensor& tensor) const {
   TWITE_REQUIRE(id != kNone, "a call omits a tensor");
   const RegionTensor& passed = region_.tensors[id];
   const TfLiteTensor& raw = passed.origin.tensor();
-  TWITE_REQUIRE(passed.type == tensor.type && same_quantization(raw, tensor),
-                "a call passes a tensor as one of another type or quantization");
+  TWITE_SUPPORT_ONLY(passed.type == tensor.type && same_quantization(raw, tensor),
+                     "a call passes a tensor as one of another type or quantization");
   // A call would copy the contents as they are now.
-  TWITE_REQUIRE(!passed.is_borrowed || !(raw.is_variable || raw.sparsity),
-                "a call passes a variable or a sparse tensor");
+  TWITE_SUPPORT_ONLY(!passed.is_borrowed || !(raw.is_variable || raw.sparsity),
+                     "a call passes a variable or a sparse tensor");
   return {};
 }
 
@@ -143,7 +143,7 @@ Result<std::vector<TensorId>> Importer::add_callee(int subgraph_index,
                                                    std::span<const TensorId> arguments) {
   const Environment& environment = Graph::of(subgraph_).environment;
   TWITE_TRY(environment.check_graph_index(subgraph_index));
-  TWITE_REQUIRE(depth_ < kMaxInlinedDepth, "its calls are nested too deep to be inlined");
+  TWITE_SUPPORT_ONLY(depth_ < kMaxInlinedDepth, "its calls are nested too deep to be inlined");
   Graph& graph = environment.graph(subgraph_index);
   TWITE_REQUIRE(graph.consistency.ok() && graph.inputs.size() == arguments.size(),
                 "subgraph {} does not suit the call", subgraph_index);
@@ -170,13 +170,15 @@ Status Importer::add_plan(std::span<const int> nodes) {
   for (const int index : nodes) {
     const TfLiteNode& node = Graph::of(subgraph_).nodes[index].first;
     if (node.delegate != nullptr) {
-      TWITE_REQUIRE(node.delegate == owner_, "another delegate runs a subgraph that it calls");
+      TWITE_SUPPORT_ONLY(node.delegate == owner_, "another delegate runs a subgraph that it calls");
       TWITE_TRY(add_plan(replaced_nodes(node)));
       continue;
     }
-    TWITE_REQUIRE(++inlined_ <= most_inlined_, "it calls more than {} nodes", kMaxInlinedNodes);
+    TWITE_SUPPORT_ONLY(++inlined_ <= most_inlined_, "it calls more than {} nodes",
+                       kMaxInlinedNodes);
     const Result<SourceNode> source = source_node(subgraph_, index);
-    TWITE_REQUIRE(source.ok(), "a subgraph that it calls has a kernel that is not a built-in one");
+    TWITE_SUPPORT_ONLY(source.ok(),
+                       "a subgraph that it calls has a kernel that is not a built-in one");
     TWITE_TRY(add(*source));
   }
   return {};

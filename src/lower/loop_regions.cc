@@ -18,13 +18,14 @@ Result<std::vector<int>> find_carried(const ops::Node& node, int body_index) {
       "its body does not suit it");
   std::vector<int> carried;
   for (int i = 0; i < count; ++i) {
-    TWITE_REQUIRE(node.output(i).type() == node.input(i).type() && !node.output(i).is_variable(),
-                  "output {} is a variable, or has another type than its input", i);
-    TWITE_REQUIRE(!ops::needs_rescaling(node.input(i), node.output(i)),
-                  "output {} has another scale than its input", i);
+    TWITE_SUPPORT_ONLY(
+        node.output(i).type() == node.input(i).type() && !node.output(i).is_variable(),
+        "output {} is a variable, or has another type than its input", i);
+    TWITE_SUPPORT_ONLY(!ops::needs_rescaling(node.input(i), node.output(i)),
+                       "output {} has another scale than its input", i);
     if (body.inputs[i] == body.outputs[i] && body.inputs[i] != kTfLiteOptionalTensor) continue;
-    TWITE_REQUIRE(type_bits(node.input(i).type()) > 0, "its state has the type {}",
-                  node.input(i).type());
+    TWITE_SUPPORT_ONLY(type_bits(node.input(i).type()) > 0, "its state has the type {}",
+                       node.input(i).type());
     carried.push_back(i);
   }
   return carried;

@@ -10,14 +10,14 @@ NodeLowering::NodeLowering(GraphBuilder& builder, int position)
       node_(builder.evaluator().node(position)) {}
 
 Status NodeLowering::run() {
-  TWITE_REQUIRE(source_.lowering != plain, "the operator has no tuned kernel");
-  TWITE_REQUIRE(builder_.evaluator().instance(position_).kernel().native() != nullptr,
-                "its quantization or its fused activation has no tuned kernel");
+  TWITE_SUPPORT_ONLY(source_.lowering != plain, "the operator has no tuned kernel");
+  TWITE_SUPPORT_ONLY(builder_.evaluator().instance(position_).kernel().native() != nullptr,
+                     "its quantization or its fused activation has no tuned kernel");
   const auto is_empty = [](ops::Tensor tensor) { return tensor && tensor.size() == 0; };
   bool has_empty_tensor = false;
   for (int i = 0; i < node_.input_count(); ++i) has_empty_tensor |= is_empty(node_.input(i));
   for (int i = 0; i < node_.output_count(); ++i) has_empty_tensor |= is_empty(node_.output(i));
-  TWITE_REQUIRE(!has_empty_tensor, "a tensor is empty");
+  TWITE_SUPPORT_ONLY(!has_empty_tensor, "a tensor is empty");
   TWITE_TRY(source_.lowering(*this));
   return check_values();
 }
@@ -95,11 +95,11 @@ void NodeLowering::emit_shaped(const Shape& shape, Primitive op, std::vector<Val
 // Temporaries and constants count too: either can be far larger than the node's computed tensors.
 Status NodeLowering::check_values() const {
   // A value is written once, and fusion relies on that when it moves work past other nodes.
-  TWITE_REQUIRE(!touches_variable_, "a tensor is a variable");
+  TWITE_SUPPORT_ONLY(!touches_variable_, "a tensor is a variable");
   for (const ir::Node& emitted : nodes_) {
     for (const auto* ids : {&emitted.inputs, &emitted.outputs}) {
       for (const ValueId id : *ids)
-        TWITE_REQUIRE(graph_[id].shape.size() <= kMaxElements, "a tensor is too large");
+        TWITE_SUPPORT_ONLY(graph_[id].shape.size() <= kMaxElements, "a tensor is too large");
     }
   }
   return {};

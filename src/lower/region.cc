@@ -107,8 +107,8 @@ Status Region::check_static() const {
       is_dynamic |= node.op->shape_inputs.contains(i) && node.inputs[i] != kNone &&
                     tensors[node.inputs[i]].phase == Phase::kRun;
     }
-    TWITE_REQUIRE(!is_dynamic, "the shapes of node {} ({}) depend on data", node.origin.index,
-                  node.name);
+    TWITE_SUPPORT_ONLY(!is_dynamic, "the shapes of node {} ({}) depend on data", node.origin.index,
+                       node.name);
   }
   return {};
 }

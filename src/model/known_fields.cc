@@ -9,10 +9,9 @@ Status check_known_fields(const void* table, const flatbuffers::TypeTable& type,
   const auto* vtable = reinterpret_cast<const flatbuffers::voffset_t*>(
       static_cast<const flatbuffers::Table*>(table)->GetVTable());
   for (size_t slot = kHeader + type.num_elems; slot < vtable[0] / sizeof(*vtable); ++slot) {
-    TWITE_REQUIRE_OR(
-        vtable[slot] == 0,
-        unsupported("its {} table has field {}, which this version of twite does not know", name,
-                    slot - kHeader));
+    TWITE_SUPPORT_ONLY(vtable[slot] == 0,
+                       "its {} table has field {}, which this version of twite does not know", name,
+                       slot - kHeader);
   }
   return {};
 }
@@ -20,9 +19,8 @@ Status check_known_fields(const void* table, const flatbuffers::TypeTable& type,
 Status check_known_member(int tag, const void* table, const flatbuffers::TypeTable& type,
                           const char* name, const char* const* members) {
   if (tag == 0) return {};
-  TWITE_REQUIRE_OR(
-      static_cast<size_t>(tag) < type.num_elems,
-      unsupported("it has {} of kind {}, which this version of twite does not know", name, tag));
+  TWITE_SUPPORT_ONLY(static_cast<size_t>(tag) < type.num_elems,
+                     "it has {} of kind {}, which this version of twite does not know", name, tag);
   return check_known_fields(table, *type.type_refs[type.type_codes[tag].sequence_ref](),
                             members[tag]);
 }

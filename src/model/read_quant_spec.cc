@@ -15,16 +15,14 @@ Result<TfLiteFullyConnectedWeightsFormat> read_quant_spec(std::span<const uint8_
                 "its quant_spec is not a sound FlexBuffers map");
   const flexbuffers::Map map = flexbuffers::GetRoot(bytes).AsMap();
   const std::string spec = map["spec"].AsString().str();
-  TWITE_REQUIRE_OR(
-      spec == "cint2_fp32_int4_e8m0_drq",
-      unsupported("it has the quant_spec '{}', which this version of twite does not know", spec));
+  TWITE_SUPPORT_ONLY(spec == "cint2_fp32_int4_e8m0_drq",
+                     "it has the quant_spec '{}', which this version of twite does not know", spec);
   for (size_t i = 0; i < map.size(); ++i) {
     // The dilation tunes how LiteRT rounds the input to 4 bits. Here the input stays as it is.
     const std::string_view key = map.Keys()[i].AsKey();
-    TWITE_REQUIRE_OR(
-        key == "spec" || key == "act_dilation",
-        unsupported("its quant_spec has the key '{}', which this version of twite does not know",
-                    key));
+    TWITE_SUPPORT_ONLY(key == "spec" || key == "act_dilation",
+                       "its quant_spec has the key '{}', which this version of twite does not know",
+                       key);
   }
   return kTwiteFullyConnectedWeightsFormatCenteredInt2;
 }

@@ -106,8 +106,8 @@ Result<OwnedQuantization> read_quantization(const tflite::QuantizationParameters
   TWITE_TRY(check_known_member(parameters.details_type(), parameters.details(),
                                *tflite::QuantizationDetailsTypeTable(), "QuantizationDetails",
                                tflite::EnumNamesQuantizationDetails()));
-  TWITE_REQUIRE_OR(parameters.details_as_CustomQuantization() == nullptr,
-                   unsupported("it has a CustomQuantization, whose meaning only its maker knows"));
+  TWITE_SUPPORT_ONLY(parameters.details_as_CustomQuantization() == nullptr,
+                     "it has a CustomQuantization, whose meaning only its maker knows");
   if (const auto* blockwise = parameters.details_as_BlockwiseQuantization()) {
     return read_blockwise(*blockwise, parameters.quantized_dimension(), shape, tensor_count);
   }

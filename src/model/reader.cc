@@ -29,10 +29,9 @@ Result<OperatorCode> read_operator_code(const tflite::OperatorCode& entry) {
       code != kTfLiteBuiltinDelegate && code != kTfLiteBuiltinPlaceholderForGreaterOpCodes,
       "the model uses builtin opcode {} ({}), which is not valid in a file", code,
       builtin_operator_name(code));
-  TWITE_REQUIRE_OR(
-      code >= tflite::BuiltinOperator_MIN && code <= tflite::BuiltinOperator_MAX,
-      unsupported("the model uses builtin opcode {}, which this version of twite does not know",
-                  code));
+  TWITE_SUPPORT_ONLY(code >= tflite::BuiltinOperator_MIN && code <= tflite::BuiltinOperator_MAX,
+                     "the model uses builtin opcode {}, which this version of twite does not know",
+                     code);
   OperatorCode result = {.builtin = static_cast<TfLiteBuiltinOperator>(code),
                          .version = entry.version()};
   if (code == kTfLiteBuiltinCustom) {
@@ -101,9 +100,9 @@ Result<SubgraphDescription> read_subgraph(const tflite::SubGraph& graph,
 
 Result<ModelDescription> read_model(const tflite::Model& model,
                                     const tflite::Allocation* allocation, const Limits& limits) {
-  TWITE_REQUIRE_OR(model.version() == TFLITE_SCHEMA_VERSION,
-                   unsupported("the model has schema version {}, but only version {} is supported",
-                               model.version(), TFLITE_SCHEMA_VERSION));
+  TWITE_SUPPORT_ONLY(model.version() == TFLITE_SCHEMA_VERSION,
+                     "the model has schema version {}, but only version {} is supported",
+                     model.version(), TFLITE_SCHEMA_VERSION);
   TWITE_REQUIRE(size_of(model.subgraphs()) > 0, "the model has no subgraph");
   TWITE_REQUIRE(model.buffers() != nullptr, "the model has no list of buffers");
   TWITE_TRY(check_limits(model, limits));

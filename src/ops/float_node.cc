@@ -35,8 +35,8 @@ Status FloatNode::add_input(const Node& node, int position, const ValueRule& rul
   const bool is_integer = (kIntegerTypes | kPackedTypes).contains(input.type());
   if (!has_scale(input) && !is_integer && !kHalfTypes.contains(input.type())) return {};
   const std::string role = format("input {}", position);
-  TWITE_REQUIRE_OR(input.raw().sparsity == nullptr || type_bytes(input.type()) > 0,
-                   unsupported("{} of type {} cannot be sparse here", role, input.type()));
+  TWITE_SUPPORT_ONLY(input.raw().sparsity == nullptr || type_bytes(input.type()) > 0,
+                     "{} of type {} cannot be sparse here", role, input.type());
   stand_ins_[position] = std::make_unique<StandIn>();
   if (!has_scale(input) && rule.takes_integers) return {};
   TWITE_ASSIGN(stand_ins_[position]->reader, Dequantizer::of(node, input, role.c_str()));

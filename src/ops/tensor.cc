@@ -16,9 +16,8 @@ int64_t Tensor::size() const {
 Result<Shape> Tensor::to_list(const char* role) const {
   TWITE_TRY(expect_type(kListTypes, role));
   const int64_t count = size();
-  TWITE_REQUIRE_OR(count <= Shape::kCapacity,
-                   unsupported("{} has {} entries, and at most {} are supported", role, count,
-                               Shape::kCapacity));
+  TWITE_SUPPORT_ONLY(count <= Shape::kCapacity, "{} has {} entries, and at most {} are supported",
+                     role, count, Shape::kCapacity);
   Shape list;
   for (int64_t i = 0; i < count; ++i) list.push_back(index_at(i));
   return list;
@@ -31,8 +30,8 @@ Result<int64_t> Tensor::to_integer(const char* role) const {
 }
 
 Status Tensor::expect_type(TypeSet types, const char* role) const {
-  TWITE_REQUIRE_OR(types.contains(type()), unsupported("{} has type {}; supported here: {}", role,
-                                                       type(), types.to_string()));
+  TWITE_SUPPORT_ONLY(types.contains(type()), "{} has type {}; supported here: {}", role, type(),
+                     types.to_string());
   return {};
 }
 

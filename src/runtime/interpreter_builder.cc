@@ -34,7 +34,7 @@ Result<std::vector<TfLiteRegistration>> resolve(const std::vector<OperatorCode>&
       missing.add_builtin(code.builtin, code.version);
     }
   }
-  TWITE_REQUIRE_OR(!missing.has_builtins(), unsupported("{}", missing.message()));
+  TWITE_SUPPORT_ONLY(!missing.has_builtins(), "{}", missing.message());
   return registrations;
 }
 

@@ -55,7 +55,7 @@ class MemoryPlan {
     std::vector<int> tensors;
     std::vector<ArenaBuffer> buffers;
   };
-  struct Stage {
+  struct PlacedStage {
     int first;
     std::vector<int> tensors;
     int block;
@@ -80,7 +80,7 @@ class MemoryPlan {
   std::vector<int> placed_inputs_;
   bool inputs_are_placed_ = false;
   Block input_block_;
-  std::vector<Stage> stages_;
+  std::vector<PlacedStage> stages_;
   std::vector<SharedBlock> blocks_;
 };
 

@@ -11,6 +11,8 @@
 namespace twite {
 namespace {
 
+// The search is quadratic in the buffers that are alive at once, of which networks have a few dozen
+// at most. Beyond this, the longest-lived get memory to themselves: they had the least to gain.
 constexpr size_t kMostSharingAtOnce = 64;
 
 using Buffers = std::span<const ArenaBuffer>;

@@ -1,4 +1,15 @@
 // Packs buffers of known lifetimes into one block of memory.
+//
+// The least size is NP-hard to find, so this is the usual heuristic, "greedy by size": the largest
+// buffer is placed first, and each takes the tightest gap among those that it meets in time.
+//
+//   buffer   KiB   steps    offset
+//   b        8     1 to 2   0        It is the largest.
+//   d        6     3 to 4   0        It never meets b.
+//   a        4     0 to 1   8        It meets b.
+//   c        2     2 to 3   8        It meets b and d, but not a.
+//
+// That takes 12 KiB in place of 20.
 #pragma once
 
 #include <cstddef>
@@ -22,10 +33,6 @@ struct ArenaLayout {
 };
 
 // Buffers that are in use at the same step do not overlap. `buffers` ascends by `first`.
-//
-// The largest buffer is placed first, and each takes the tightest gap among those it meets in
-// time. That is quadratic when many are alive at once, so beyond a few dozen the longest-lived
-// get memory to themselves; they had the least to gain from sharing.
 Result<ArenaLayout> lay_out_arena(std::span<const ArenaBuffer> buffers);
 
 }  // namespace twite

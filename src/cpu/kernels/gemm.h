@@ -10,9 +10,9 @@ namespace {
 inline constexpr int kStreamingDistance = 2048;
 
 // The inner loop of a product that spreads each word of the left operand over a vector, and what it
-// asks of registers. An instruction set that has a better way specializes `Product`.
+// asks of registers. An instruction set that has a better way specializes `InnerLoop`.
 template <class Isa, Operands Kind>
-struct BroadcastProduct {
+struct BroadcastInnerLoop {
   // One vector of results, and the registers in which it is added up.
   using Totals =
       std::conditional_t<Kind == Operands::kFloat, typename Isa::Floats, typename Isa::Words>;
@@ -60,11 +60,11 @@ struct BroadcastProduct {
   }
 };
 template <class Isa, Operands Kind>
-struct Product : BroadcastProduct<Isa, Kind> {};
+struct InnerLoop : BroadcastInnerLoop<Isa, Kind> {};
 
 // Calls `write(to, sums, column, count)` for each vector of a tile. Only the last may be partial.
 template <class Isa, int ElementSize, class Sums, int Rows, int Width, class Write>
-TWITE_INLINE void write_tile(const Sums (&sums)[Rows][Width], Target out, int columns,
+TWITE_INLINE void write_tile(const Sums (&sums)[Rows][Width], OutputRows out, int columns,
                              Write write) {
   constexpr int kLast = (Width - 1) * Isa::kLanes;
   TWITE_UNROLL for (int r = 0; r < Rows; ++r) {
@@ -79,7 +79,7 @@ TWITE_INLINE void write_tile(const Sums (&sums)[Rows][Width], Target out, int co
 
 template <class Isa, class Sums, int Rows, int Width>
 TWITE_INLINE void requantize_tile(const Sums (&sums)[Rows][Width], const GemmArgs& args,
-                                  Target out) {
+                                  OutputRows out) {
   const float* multipliers = args.multipliers;
   const int columns = args.columns;
   if constexpr (requires { typename Isa::Requantizer; }) {
@@ -101,7 +101,7 @@ TWITE_INLINE void requantize_tile(const Sums (&sums)[Rows][Width], const GemmArg
 template <class Isa, class Sums, int Rows, int Width>
 TWITE_INLINE void finish_tile(const Sums (&sums)[Rows][Width], const GemmArgs& args, int row) {
   using Floats = typename Isa::Floats;
-  const Target out{args.out.data + row * args.out.stride, args.out.stride};
+  const OutputRows out{args.out.data + row * args.out.stride, args.out.stride};
   if constexpr (std::is_same_v<Sums, Floats>) {
     const typename FloatElements<Isa>::Writer writer(args.finish);
     write_tile<Isa, 4>(sums, out, args.columns,
@@ -156,7 +156,7 @@ TWITE_INLINE void pass_weights(const std::byte*& panel, const std::byte*& upcomi
 // not depend on how the rows were divided among threads.
 template <class Isa, Operands Kind, int Rows, int Width>
 TWITE_INLINE void multiply_tile(const GemmArgs& args, int row, const std::byte* upcoming) {
-  using P = Product<Isa, Kind>;
+  using P = InnerLoop<Isa, Kind>;
   constexpr int kGroup = P::kStepsAtOnce;
   typename P::Sums sums[Rows][Width];
   start_tile<P, Kind>(sums, args, row);
@@ -196,7 +196,7 @@ template <class Isa, Operands Kind, int Rows, int Width>
 [[gnu::noinline]] void multiply_rows(const GemmArgs& args, int row, int64_t fetched) {
   constexpr bool kIsEven = Kind == Operands::kFloat;
   const int64_t fetched_per_tile =
-      int64_t{args.segments} * args.steps * Product<Isa, Kind>::kWeightBytes;
+      int64_t{args.segments} * args.steps * InnerLoop<Isa, Kind>::kWeightBytes;
   const int left = args.rows - row;
   for (int tiles = kIsEven ? left - (left + Rows - 1) / Rows * (Rows - 1) : left / Rows; tiles > 0;
        --tiles, row += Rows, fetched += fetched_per_tile) {
@@ -211,7 +211,7 @@ template <class Isa, Operands Kind, int Rows, int Width>
 
 template <class Isa, Operands Kind, int Width>
 constexpr Gemm gemm_of_width() {
-  using P = Product<Isa, Kind>;
+  using P = InnerLoop<Isa, Kind>;
   constexpr int kRows = P::tile_rows(Width);
   return {[](const GemmArgs& args) { multiply_rows<Isa, Kind, kRows, Width>(args, 0, 0); }, kRows,
           P::kCycles};

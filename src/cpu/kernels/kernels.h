@@ -21,8 +21,8 @@ struct Strided {
   Byte* data = nullptr;
   int64_t stride = 0;
 };
-using Source = Strided<const std::byte>;
-using Target = Strided<std::byte>;
+using InputRows = Strided<const std::byte>;
+using OutputRows = Strided<std::byte>;
 
 // How to read a byte of an int8 or uint8 tensor: (byte ^ flip) - zero_point, times the scale.
 struct ByteFormat {
@@ -88,12 +88,12 @@ struct GemmArgs {
   const std::byte* upcoming;
   int64_t upcoming_bytes;
   // What the sums start from, in their type: a bias, with a stride of zero, or earlier sums.
-  Source initial;
+  InputRows initial;
   const int32_t* row_biases;  // For quads: null, or what is added to the sums of each row.
   // One for each column, in place of the finish's. If null, integer sums are stored as they are.
   const float* multipliers;
   Finish finish;
-  Target out;
+  OutputRows out;
   int rows;
   int columns;
 };
@@ -136,7 +136,7 @@ struct WindowArgs {
   int channels;
   ByteFormat format;
   Finish finish;
-  Target out;
+  OutputRows out;
 };
 
 // The weights lack their zero point. They are floats, even for bytes, since sums of up to
@@ -166,7 +166,7 @@ struct ResizeArgs {
   int width;
   int channels;
   ByteFormat format;
-  Target out;
+  OutputRows out;
 };
 
 // Winograd's transform of one row of tiles, between the image and [tile][position][channel].
@@ -192,7 +192,7 @@ struct WinogradArgs {
 struct DirectTileArgs {
   const float* pixels;  // Those under the tile, dense.
   int inputs;
-  Source weights;        // Transformed, by position.
+  InputRows weights;     // Transformed, by position.
   int64_t input_stride;  // Within a position.
 };
 struct Winograd {
@@ -203,7 +203,7 @@ struct Winograd {
 };
 
 struct MapOperand {
-  Source rows;
+  InputRows rows;
   bool splat = false;  // One element stands for its whole row.
   ByteFormat format;
 };
@@ -214,7 +214,7 @@ struct MapArgs {
   MapOperand b;
   const uint8_t* table;
   Finish finish;
-  Target out;
+  OutputRows out;
   int64_t rows;
   int64_t columns;
 };
@@ -222,8 +222,8 @@ using Map = void (*)(const MapArgs&);
 
 // A function of whole rows.
 struct RowArgs {
-  Source in;
-  Target out;
+  InputRows in;
+  OutputRows out;
   int64_t rows;
   int64_t columns;
   float parameter;
@@ -234,7 +234,7 @@ using RowFunction = void (*)(const RowArgs&);
 
 // Turns the integer sums of a hybrid product into floats, in place.
 struct RescaleArgs {
-  Target sums;
+  OutputRows sums;
   int rows;
   int columns;
   const ByteFormat* formats;  // In which each row of the activations was multiplied.

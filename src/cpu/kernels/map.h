@@ -24,7 +24,7 @@ void map_unary(const MapArgs& shared) {
 // The elements of a row. One that stands for the whole row fills `spread`, which is then read for
 // every column.
 template <int Size, class Words>
-TWITE_INLINE Source elements_of(const MapOperand& operand, int64_t row, Words& spread) {
+TWITE_INLINE InputRows elements_of(const MapOperand& operand, int64_t row, Words& spread) {
   const std::byte* first = operand.rows.data + row * operand.rows.stride;
   if (!operand.splat) return {first, Size};
   spread = splat<Words>(Size == 1 ? load<uint8_t>(first) * 0x01010101U : load<uint32_t>(first));
@@ -39,8 +39,8 @@ void map_binary(const MapArgs& shared) {
   const typename Elements::Writer writer(args.finish);
   for (int64_t r = 0; r < args.rows; ++r) {
     typename Isa::Words spread_a, spread_b;
-    const Source a = elements_of<Elements::kSize>(args.a, r, spread_a);
-    const Source b = elements_of<Elements::kSize>(args.b, r, spread_b);
+    const InputRows a = elements_of<Elements::kSize>(args.a, r, spread_a);
+    const InputRows b = elements_of<Elements::kSize>(args.b, r, spread_b);
     std::byte* to = args.out.data + r * args.out.stride;
     for_vectors<Isa::kLanes>(args.columns, [&](int64_t c, int count) TWITE_INLINE_LAMBDA {
       writer.real(to + c * Elements::kSize,

@@ -1,7 +1,7 @@
 #pragma once
 
 // The kernels of an instruction set that multiplies quads of bytes. Its `Isa` also has `kQuads`,
-// and either `dot_quads` or its own `Product`.
+// and either `dot_quads` or its own `InnerLoop`.
 
 #include "cpu/kernels/gemm.h"
 
@@ -11,7 +11,7 @@ namespace {
 // A product with weights of one, a whole vector of the row at a time.
 template <class Isa>
 void sum_quads(const GemmArgs& shared, const RowSumArgs& shared_sums) {
-  using P = Product<Isa, Operands::kQuads>;
+  using P = InnerLoop<Isa, Operands::kQuads>;
   using Words = typename Isa::Words;
   constexpr int kBytes = sizeof(Words);
   const GemmArgs args = shared;

@@ -96,7 +96,7 @@ struct Magnitudes {
   Ints high{};
 };
 
-// `V` is a vector of the staged image's elements: floats, or shorts.
+// `V` is a vector of the packed image's elements: floats, or shorts.
 template <class Isa, class Rule, class V>
 void winograd_input(const WinogradArgs& shared) {
   constexpr int kSize = Rule::kSize;
@@ -177,7 +177,7 @@ void winograd_output(const WinogradArgs& shared) {
 
 // The taps are recovered from their transform, so that no second copy of the weights is needed.
 template <class Isa, class Rule>
-TWITE_INLINE void recover_taps(Source transformed, typename Isa::Floats (&taps)[3][3]) {
+TWITE_INLINE void recover_taps(InputRows transformed, typename Isa::Floats (&taps)[3][3]) {
   using Floats = typename Isa::Floats;
   constexpr int kPoints[] = {0, 1, 2, Rule::kSize - 1};
   Floats rows[4][3];

@@ -125,8 +125,9 @@ void Memory::enter(std::span<const ir::Binding> bindings) {
     const ir::Binding& binding = bindings[external.binding];
     std::byte* data = binding.data;
     if (external.root.is_overread && !binding.has_spare_bytes) {
-      if (shared_.staging.size() < bindings.size()) shared_.staging.resize(bindings.size());
-      AlignedBuffer& copy = shared_.staging[external.binding];
+      if (shared_.padded_copies.size() < bindings.size())
+        shared_.padded_copies.resize(bindings.size());
+      AlignedBuffer& copy = shared_.padded_copies[external.binding];
       const auto needed = static_cast<size_t>(with_spare(external.root.bytes));
       if (copy.size() < needed) copy = AlignedBuffer(needed);
       if (!external.is_output) std::memcpy(copy.data(), data, external.root.bytes);

@@ -1,5 +1,19 @@
 #pragma once
 
+// The memory planner: where each value of a program lies.
+//
+// Values that are not alive at the same time can share their bytes. Time is counted in passes,
+// since within one the threads are at different places. Each root of the placement lives from the
+// first pass that touches any value in it to the last, and base/arrays/arena_layout.h packs those
+// spans. A value inside a pipeline takes no part in that: each thread has a ring for it.
+//
+//   | the arena | rings of thread 0 | its scratch | rings of thread 1 | its scratch |
+//
+// Rings and scratch memory last for one pass, so each area has the size that the hungriest pass
+// needs. Every buffer is followed by kOverread spare bytes, one AVX-512 vector, so that a kernel
+// may load a whole vector at the end of a row. The graph's inputs and outputs lie wherever a run
+// binds them. The plan holds only offsets, so all plans of a back end can use one workspace.
+
 #include <span>
 #include <vector>
 
@@ -13,10 +27,9 @@ namespace twite::cpu {
 // What the programs of one back end have in common. Only one of them runs at a time.
 struct SharedMemory {
   Workspace& workspace;
-  std::vector<AlignedBuffer> staging;  // By binding: a copy of one that lacks spare bytes.
+  std::vector<AlignedBuffer> padded_copies;  // By binding: a copy of one that lacks spare bytes.
 };
 
-// Where each value of a program lies: in the workspace, in a ring, in a binding, or in a constant.
 class Memory {
  public:
   // Settles the strides, which steps are planned with.
@@ -66,7 +79,6 @@ class Memory {
   std::vector<Root> internals_;
   std::vector<External> externals_;
   std::vector<ir::Bytes> constants_;
-  // The workspace holds the internal roots, then for each thread its rings and its scratch memory.
   int64_t arena_bytes_ = 0;
   int64_t ring_bytes_ = 0;
   int64_t scratch_bytes_ = 0;

@@ -7,7 +7,7 @@
 namespace twite::cpu {
 namespace {
 
-// With this many blocks for each thread, one more or less hardly matters.
+// With this many blocks for each thread, one left over costs at most a seventh of the time.
 constexpr int kAmpleBlocks = 6;
 
 // How many blocks an axis has, and could have.
@@ -16,7 +16,7 @@ struct Cuts {
       : count(static_cast<int>(divide_up(length, preferred))),
         most(static_cast<int>(divide_up(length, grain))) {}
 
-  bool add_one() { return count < most && ++count > 0; }
+  bool can_cut_again() const { return count < most; }
 
   int count;
   int most;
@@ -49,24 +49,27 @@ Pass divide(const ir::Graph& graph, const Stage& stage, int threads) {
     return blocks() % threads == 0 || blocks() >= int64_t{kAmpleBlocks} * threads;
   };
   // Threads that share out channels all read the input; sharing out pixels, they all read the
-  // weights.
+  // weights. Channels are cut only when that saves clearly, because their blocks share cache lines.
   const bool weights_dominate =
       traits.weight_bytes > 4 * (graph[stage.nodes.front()->inputs[0]].bytes() + output.bytes());
-  Cuts& first = weights_dominate ? across : down;
-  Cuts& second = weights_dominate ? down : across;
-  while (is_shared && !is_balanced() && (first.add_one() || second.add_one())) {
+  Cuts& preferred = weights_dominate ? across : down;
+  Cuts& other = weights_dominate ? down : across;
+  while (is_shared && !is_balanced()) {
+    Cuts& axis = preferred.can_cut_again() ? preferred : other;
+    if (!axis.can_cut_again()) break;
+    ++axis.count;
   }
 
-  const int64_t calls = blocks() * static_cast<int64_t>(stage.steps.size());
-  pass.charge.resize(calls * sizeof(Call));
-  pass.calls.reserve(calls);
+  const int64_t tasks = blocks() * static_cast<int64_t>(stage.steps.size());
+  pass.charge.resize(tasks * sizeof(Task));
+  pass.tasks.reserve(tasks);
   for (int origin = 0; origin < pixels; origin += section) {
     for (int i = 0; i < down.count; ++i) {
       const Span rows = share_of(section, traits.grain.pixels, i, down.count);
       for (int j = 0; j < across.count; ++j) {
-        stage.add_calls({{origin + rows.begin, origin + rows.end},
+        stage.add_tasks({{origin + rows.begin, origin + rows.end},
                          share_of(channels, traits.grain.channels, j, across.count)},
-                        pass.calls);
+                        pass.tasks);
         if (is_shared) pass.end_part();
       }
     }

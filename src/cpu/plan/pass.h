@@ -17,23 +17,25 @@ struct Pass {
   };
 
   std::span<const Stage> stages;
-  std::vector<Call> calls;
-  // Where each part's calls begin, and then their end. Parts may run in any order, or at once.
+  std::vector<Task> tasks;
+  // Where each part's tasks begin, and then their end. Parts may run in any order, or at once.
   std::vector<int> parts = {0};
   std::vector<Ring> rings;
-  Charge charge;  // For the calls, which can take more memory than the values do.
+  Charge charge;  // For the tasks, which can take more memory than the values do.
 
   int part_count() const { return static_cast<int>(parts.size()) - 1; }
-  void end_part() { parts.push_back(static_cast<int>(calls.size())); }
+  void end_part() { parts.push_back(static_cast<int>(tasks.size())); }
 };
 
-// Less work than this is done sooner by one thread than it can be shared.
+// Four times what a barrier costs. Less work than this gains too little from a second thread.
 inline constexpr double kMinSharedCycles = 12000;
 
-// Part `index` of `count` of the range up to `length`, cut at multiples of `grain`.
+// Part `index` of `count` of the range up to `length`, cut at multiples of `grain`. With a grain of
+// 6, 50 pixels in three parts are 18, 18 and 14.
 Span share_of(int length, int grain, int index, int count);
 
-// A pass of one stage.
+// A pass of one stage. Its output is cut into the blocks that suit the caches, and then further
+// until the threads have equal shares: five blocks for two threads become six.
 Pass divide(const ir::Graph& graph, const Stage& stage, int threads);
 
 }  // namespace twite::cpu

@@ -9,13 +9,20 @@
 namespace twite::cpu {
 namespace {
 
-// The cost model, in cycles.
-constexpr double kCallCycles = 120;      // To set a step going on one row.
-constexpr double kBarrierCycles = 3000;  // For threads to meet, and to trade their edge rows.
-constexpr double kSpilledCyclesPerByte =
-    0.25;                         // To write a value past the second-level cache and read it back.
-constexpr int kRowsInFlight = 3;  // Of each value, on average.
-constexpr double kCacheShare = 0.6;  // Of the second level, that a pipeline may fill.
+// The cost model. These are round estimates for a server core. They only rank groupings, which
+// seldom turns on less than a factor of two.
+
+// A virtual call, the addresses of a row, and the branches that a short loop mispredicts.
+constexpr double kTaskCycles = 120;
+// About a microsecond: cache lines pass between cores, and the quicker thread waits for the slower.
+constexpr double kBarrierCycles = 3000;
+// A byte goes to the last-level cache and back, at about eight bytes a cycle each way.
+constexpr double kSpilledCyclesPerByte = 0.25;
+// The rows that a ring keeps for a 3x3 window, the commonest reader.
+constexpr int kRowsInFlight = 3;
+// Of the second-level cache. The rest is for the pipeline's input, output and scratch memory.
+constexpr double kCacheShare = 0.6;
+// Five bottlenecks. It keeps the search linear in the number of stages.
 constexpr int kMaxStages = 16;
 
 int rows_of(const ir::Value& value) { return static_cast<int>(value.pixels() / value.width()); }
@@ -42,19 +49,21 @@ struct StageCosts {
     rows = rows_of(output);
     row_cycles = cycles / rows;
     footprint = static_cast<double>(stage.traits().weight_bytes) + kRowsInFlight * bytes / rows;
-    loss = kCallCycles * rows * static_cast<double>(stage.steps.size());
-    // A short row ends in a small tile.
+    loss = kTaskCycles * rows * static_cast<double>(stage.steps.size());
+    // Each row of a product ends in a partial tile, which wastes the time of about two pixels.
     if (stage.traits().weight_bytes > 0) loss += 2 * cycles / static_cast<double>(output.width());
-    ring_gain =
-        bytes * kSpilledCyclesPerByte * std::clamp(4 * bytes / threads / cache - 0.5, 0.0, 1.0);
+    // A value shares the cache with its neighbours and with weights. So it starts to spill when a
+    // thread's part takes an eighth of the cache, and spills wholly from three eighths on.
+    const double spilled_share = std::clamp(4 * bytes / threads / cache - 0.5, 0.0, 1.0);
+    ring_gain = bytes * spilled_share * kSpilledCyclesPerByte;
     if (threads > 1 && cycles >= kMinSharedCycles) ring_gain += kBarrierCycles * threads;
   }
 
   int rows;
   double row_cycles;
-  double footprint;
-  double loss;
-  double ring_gain;  // If its output is a ring.
+  double footprint;  // The bytes of the cache that it needs.
+  double loss;       // The cycles that running row by row adds.
+  double ring_gain;  // The cycles that are saved if its output is a ring.
 };
 
 // Consecutive stages, of which only the last has an output that is kept whole.
@@ -81,7 +90,7 @@ class Pipeline {
       advance(stages_.size() - 1, rows.end);
       pass_.end_part();
     }
-    pass_.charge.resize(pass_.calls.size() * sizeof(Call));
+    pass_.charge.resize(pass_.tasks.size() * sizeof(Task));
     return std::move(pass_);
   }
 
@@ -115,8 +124,8 @@ class Pipeline {
     for (int i = 0; i < blocks; ++i) {
       const Span pixels = blocks == 1 ? Span{0, size.pixels}
                                       : share_of(size.pixels, traits.grain.pixels, i, blocks);
-      stage.add_calls({{first + pixels.begin, first + pixels.end}, {0, size.channels}},
-                      pass_.calls);
+      stage.add_tasks({{first + pixels.begin, first + pixels.end}, {0, size.channels}},
+                      pass_.tasks);
     }
   }
 
@@ -206,7 +215,8 @@ class Scheduler {
       if (footprint > static_cast<double>(level2_cache_bytes()) * kCacheShare) return;
       gain += costs.ring_gain - costs.loss;
       if (threads_ > 1) {
-        // Each thread but one computes its top edge again.
+        // Each of the borders between bands has `twice` rows that both sides compute. Gains are
+        // in the cycles of all threads, and all wait for those rows.
         const int at = kMaxStages - count;
         for (auto& half : halves)
           half[at] =

@@ -1,5 +1,26 @@
 #pragma once
 
+// Placement lays values inside one another, so that copies vanish: a reshape or a slice reads its
+// input where it lies, the inputs of a concatenation are written straight into it, and a chain
+// works in place.
+//
+// It relies on steps that take any stride from one pixel to the next. With floats,
+//
+//   a = conv(x), 16 channels      b = conv(x), 8 channels      c = concat(a, b)      d = c[...,
+//   4:12]
+//
+// only `c` owns memory, and neither the concatenation nor the slice gets a step:
+//
+//   value   root   offset   stride
+//   c       c      0        96
+//   a       c      0        96
+//   b       c      64       96
+//   d       c      16       96
+//
+// Each value gets at most one link to a host. A link is declined if the value has its place
+// already, as an input or an output of the graph has, or if a step needs it dense. The copy then
+// stays.
+
 #include <span>
 #include <vector>
 
@@ -11,8 +32,6 @@ namespace twite::cpu {
 // any distance apart.
 bool works_by_pixels(const ir::Graph& graph, const ir::Node& node);
 
-// Lays values inside one another so that copies vanish: a reshape or a slice reads its input where
-// it lies, the inputs of a concatenation are written straight into it, and a chain works in place.
 class Placement {
  public:
   struct Place {

@@ -53,19 +53,19 @@ std::optional<Span> Stage::rows_read(ir::ValueId value, int row) const {
   return all;
 }
 
-void Stage::add_calls(const Block& block, std::vector<Call>& calls) const {
-  for (const auto& step : steps) calls.push_back({step.get(), block});
+void Stage::add_tasks(const Block& block, std::vector<Task>& tasks) const {
+  for (const auto& step : steps) tasks.push_back({step.get(), block});
 }
 
 Result<std::vector<Stage>> make_stages(const ir::Graph& graph, std::span<const Chain> chains,
                                        const Placement& placement, std::span<const Buffer> buffers,
-                                       WeightKeeper& weights, const Machine& machine) {
+                                       FilterCache& weights, const Machine& machine) {
   const Kernels& kernels = *machine.kernels;
   std::vector<StepSource> weighted;
   for (const Chain& chain : chains) {
     if (chain.front()->filter()) weighted.push_back({graph, *chain.front(), kernels, buffers});
   }
-  TWITE_TRY(weights.equip(weighted, machine));
+  TWITE_TRY(weights.prepare_filters(weighted, machine));
 
   std::vector<Stage> stages;
   auto next_weighted = weighted.begin();

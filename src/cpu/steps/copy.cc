@@ -45,10 +45,10 @@ class ChannelCopy final : public Step {
   }
 
   void run(Frame& frame, const Block& block) const override {
-    const Target out = frame.write(output_, block.pixels.begin);
+    const OutputRows out = frame.write(output_, block.pixels.begin);
     for (const Run& run : runs_) {
-      Source from = run.value == ir::kNone ? Source{fill_.data(), 0}
-                                           : frame.read(run.value, block.pixels.begin);
+      InputRows from = run.value == ir::kNone ? InputRows{fill_.data(), 0}
+                                              : frame.read(run.value, block.pixels.begin);
       from.data += run.from;
       if (from.data == out.data + run.to) continue;  // See ir::may_overwrite.
       kernel_({.a = {from},

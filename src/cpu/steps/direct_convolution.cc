@@ -1,18 +1,18 @@
-// A convolution as one matrix product, whose rows are the windows of a staged image.
+// A convolution as one matrix product, whose rows are the windows of a packed image.
 
 #include "cpu/steps/convolution.h"
+#include "cpu/steps/input_packing.h"
 #include "cpu/steps/operands.h"
-#include "cpu/steps/staging.h"
 #include "cpu/steps/steps.h"
 
 namespace twite::cpu {
 namespace {
 
-class Product : public Step {
+class DirectConvolution : public Step {
  public:
   void run(Frame& frame, const Block& block) const final {
     const int first = block.pixels.begin;
-    const GemmArgs args{.lhs = staged_bytes_ > 0 ? frame.scratch() : frame.read(input_, first).data,
+    const GemmArgs args{.lhs = packed_bytes_ > 0 ? frame.scratch() : frame.read(input_, first).data,
                         .row_offsets = row_offsets_.data(),
                         .segment_offsets = segment_offsets_.data(),
                         .segments = layout_.segments,
@@ -23,52 +23,52 @@ class Product : public Step {
                         .out = frame.write(output_, first),
                         .rows = block.pixels.size()};
     if (traits_.scratch_bytes > 0 && !frame.reuse_scratch(this, first)) {
-      if (staged_bytes_ > 0) stage(frame, block.pixels);
+      if (packed_bytes_ > 0) pack_input(frame, block.pixels);
       if (correction_ != 0) compute_row_biases(frame, args);
     }
     multiply_panels(args, layout_, weights_.panels(), block.channels, element_bytes_);
   }
 
  protected:
-  Product(const StepSource& source, const PanelLayout& layout)
+  DirectConvolution(const StepSource& source, const PanelLayout& layout)
       : input_(source.node.inputs[0]),
-        stager_(source, layout.kind),
+        packer_(source, layout.kind),
         kernels_(source.kernels),
         output_(source.node.output()),
         element_bytes_(element_size(source.output().type)),
         layout_(layout),
         weights_(*source.filter->packed),
-        constants_(channel_constants(source, stager_.offset())),
+        constants_(channel_constants(source, packer_.offset())),
         finish_(finish_of(source)),
         correction_(layout.kind == Operands::kQuads
                         ? source.filter->zero_point_correction.value_or(0)
                         : 0) {}
 
   // Copies what these pixels of the output read into the scratch memory.
-  virtual void stage(const Frame& frame, Span pixels) const = 0;
+  virtual void pack_input(const Frame& frame, Span pixels) const = 0;
 
-  // With no staged bytes, the input is read where it lies. The row biases follow them.
-  void reserve_scratch(int64_t staged_bytes) {
-    staged_bytes_ = round_up(staged_bytes, 4);
+  // With no packed bytes, the input is read where it lies. The row biases follow them.
+  void reserve_scratch(int64_t packed_bytes) {
+    packed_bytes_ = round_up(packed_bytes, 4);
     traits_.scratch_bytes =
-        staged_bytes_ + (correction_ != 0 ? int64_t{traits_.preferred.pixels} * 4 : 0);
+        packed_bytes_ + (correction_ != 0 ? int64_t{traits_.preferred.pixels} * 4 : 0);
   }
 
   ir::ValueId input_;
-  Stager stager_;
+  InputPacker packer_;
   Table<int32_t> row_offsets_;
   Table<int32_t> segment_offsets_ = row_offsets(1, 0);
 
  private:
   int32_t* row_biases(const Frame& frame) const {
-    return correction_ != 0 ? reinterpret_cast<int32_t*>(frame.scratch() + staged_bytes_) : nullptr;
+    return correction_ != 0 ? reinterpret_cast<int32_t*>(frame.scratch() + packed_bytes_) : nullptr;
   }
 
   // The zero-point correction for the weights: sum(x * (w - z)) = sum(x * w) - z * sum(x). It
   // differs from row to row, so unlike that for the input it cannot be part of the bias.
   void compute_row_biases(const Frame& frame, const GemmArgs& args) const {
     const uint32_t excess =
-        static_cast<uint32_t>(stager_.offset()) * layout_.segments * layout_.segment_length;
+        static_cast<uint32_t>(packer_.offset()) * layout_.segments * layout_.segment_length;
     const auto factor = static_cast<uint32_t>(correction_);
     kernels_.sum_quads(args, {layout_.segment_length, factor, -excess * factor, row_biases(frame)});
   }
@@ -81,27 +81,28 @@ class Product : public Step {
   std::shared_ptr<const ChannelConstants> constants_;
   Finish finish_;
   int32_t correction_;
-  int64_t staged_bytes_ = 0;
+  int64_t packed_bytes_ = 0;
 };
 
-class Pointwise final : public Product {
+class Pointwise final : public DirectConvolution {
  public:
-  Pointwise(const StepSource& source, const PanelLayout& layout) : Product(source, layout) {
-    const bool is_staged = !stager_.changes_nothing();
-    traits_ = product_traits(source, layout, layout.whole.tile_rows, stager_.pixel_bytes());
+  Pointwise(const StepSource& source, const PanelLayout& layout)
+      : DirectConvolution(source, layout) {
+    const bool is_packed = !packer_.changes_nothing();
+    traits_ = product_traits(source, layout, layout.whole.tile_rows, packer_.pixel_bytes());
     const int rows = traits_.preferred.pixels;
     row_offsets_ =
-        row_offsets(rows, is_staged ? stager_.pixel_bytes() : source.buffers[input_].stride);
-    reserve_scratch(is_staged ? rows * stager_.pixel_bytes() : 0);
+        row_offsets(rows, is_packed ? packer_.pixel_bytes() : source.buffers[input_].stride);
+    reserve_scratch(is_packed ? rows * packer_.pixel_bytes() : 0);
   }
 
-  void stage(const Frame& frame, Span pixels) const override {
-    stager_.pixels(frame, pixels.begin, pixels.size(), frame.scratch());
+  void pack_input(const Frame& frame, Span pixels) const override {
+    packer_.pixels(frame, pixels.begin, pixels.size(), frame.scratch());
   }
 };
 
-// One tap and a stride: only the pixels that are read are staged.
-class Subsampled final : public Product {
+// One tap and a stride: only the pixels that are read are packed.
+class Subsampled final : public DirectConvolution {
  public:
   static bool suits(const Window& window) {
     return window.taps == 1 && window.padding == 0 &&
@@ -109,20 +110,20 @@ class Subsampled final : public Product {
   }
 
   Subsampled(const StepSource& source, const PanelLayout& layout)
-      : Product(source, layout),
+      : DirectConvolution(source, layout),
         rows_(source.op<ir::Conv>().rows),
         columns_(source.op<ir::Conv>().columns) {
-    traits_ = product_traits(source, layout, columns_.output, stager_.pixel_bytes());
-    reserve_scratch(traits_.preferred.pixels * stager_.pixel_bytes());
-    row_offsets_ = row_offsets(traits_.preferred.pixels, stager_.pixel_bytes());
+    traits_ = product_traits(source, layout, columns_.output, packer_.pixel_bytes());
+    reserve_scratch(traits_.preferred.pixels * packer_.pixel_bytes());
+    row_offsets_ = row_offsets(traits_.preferred.pixels, packer_.pixel_bytes());
   }
 
-  void stage(const Frame& frame, Span pixels) const override {
+  void pack_input(const Frame& frame, Span pixels) const override {
     const int width = columns_.output;
     for (int done = 0; done < pixels.size(); done += width) {
       const int row = rows_.at((pixels.begin + done) / width).first_row;
-      stager_.pixels(frame, row * columns_.input, width,
-                     frame.scratch() + done * stager_.pixel_bytes(), columns_.stride);
+      packer_.pixels(frame, row * columns_.input, width,
+                     frame.scratch() + done * packer_.pixel_bytes(), columns_.stride);
     }
   }
 
@@ -135,15 +136,15 @@ class Subsampled final : public Product {
   Window columns_;
 };
 
-class Windowed final : public Product {
+class Windowed final : public DirectConvolution {
  public:
   Windowed(const StepSource& source, const PanelLayout& layout)
-      : Product(source, layout),
+      : DirectConvolution(source, layout),
         rows_(source.op<ir::Conv>().rows),
         columns_(source.op<ir::Conv>().columns) {
     const Window& rows = rows_.window();
     const int width = columns_.output;
-    const int64_t pixel = stager_.pixel_bytes();
+    const int64_t pixel = packer_.pixel_bytes();
     const int64_t line = reach(columns_, {0, width}).size() * pixel;
     traits_ = product_traits(source, layout, width, divide_up(line * rows.stride, width));
     traits_.section_pixels = rows.output * width;
@@ -155,15 +156,15 @@ class Windowed final : public Product {
                                     columns_.dilation * pixel);
   }
 
-  void stage(const Frame& frame, Span pixels) const override {
+  void pack_input(const Frame& frame, Span pixels) const override {
     const Window& rows = rows_.window();
     const int width = columns_.output;
     const int row = pixels.begin / width;
     const int y = row % rows.output;
-    const Stager::Patch patch{.image = row / rows.output,
-                              .rows = reach(rows, {y, y + pixels.size() / width}),
-                              .columns = reach(columns_, {0, width})};
-    stager_.patch(frame, patch, frame.scratch());
+    const InputPacker::Patch patch{.image = row / rows.output,
+                                   .rows = reach(rows, {y, y + pixels.size() / width}),
+                                   .columns = reach(columns_, {0, width})};
+    packer_.patch(frame, patch, frame.scratch());
   }
 
   std::optional<Span> rows_read(ir::ValueId /*input*/, int row) const override {

@@ -99,7 +99,7 @@ class Elementwise final : public Step {
                     int& count) const {
     const auto run = static_cast<int>(operand.repetition.run);
     const auto period = static_cast<int>(operand.repetition.period);
-    Source rows;
+    InputRows rows;
     if (operand.is_whole) {
       rows = frame.read(operand.value, pixel);
     } else if (period == 1) {

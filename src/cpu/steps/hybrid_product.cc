@@ -30,12 +30,12 @@ class HybridProduct final : public Step {
     const int rows = block.pixels.size();
     auto* formats = reinterpret_cast<ByteFormat*>(frame.scratch() + ranges_offset_);
     if (!frame.reuse_scratch(this, block.pixels.begin)) {
-      const Source in = frame.read(input_, block.pixels.begin);
+      const InputRows in = frame.read(input_, block.pixels.begin);
       for (int r = 0; r < rows; ++r)
         formats[r] = quantize(in.data + r * in.stride, frame.scratch() + r * row_bytes_);
     }
 
-    const Target out = frame.write(output_, block.pixels.begin);
+    const OutputRows out = frame.write(output_, block.pixels.begin);
     multiply_panels({.lhs = frame.scratch(),
                      .row_offsets = row_offsets_.data(),
                      .segment_offsets = &kOneSegment,

@@ -41,14 +41,14 @@ class Lstm final : public Step {
   void run(Frame& frame, const Block& /*block*/) const override {
     frame.forget_scratch();
     const int64_t bytes = state_bytes() * items_;
-    const Target hidden{frame.scratch(), state_bytes()};
-    const Target cell{frame.scratch() + bytes, state_bytes()};
-    const Target gates{frame.scratch() + 2 * bytes, 4 * state_bytes()};
+    const OutputRows hidden{frame.scratch(), state_bytes()};
+    const OutputRows cell{frame.scratch() + bytes, state_bytes()};
+    const OutputRows gates{frame.scratch() + 2 * bytes, 4 * state_bytes()};
     std::memcpy(hidden.data, frame.write(states_[0], 0).data, bytes);
     std::memcpy(cell.data, frame.write(states_[1], 0).data, bytes);
     for (int time = 0; time < times_; ++time) {
-      Source from_input = frame.read(input_, time * pixels_per_time_);
-      Target out = frame.write(output_, time * pixels_per_time_);
+      InputRows from_input = frame.read(input_, time * pixels_per_time_);
+      OutputRows out = frame.write(output_, time * pixels_per_time_);
       from_input.stride *= pixels_per_item_;
       out.stride *= pixels_per_item_;
 
@@ -70,8 +70,8 @@ class Lstm final : public Step {
  private:
   int64_t state_bytes() const { return int64_t{cells_} * 4; }
 
-  void apply(Map kernel, Target out, Target a, Target b = {}, const Finish& finish = kUnclamped,
-             int gates = 1) const {
+  void apply(Map kernel, OutputRows out, OutputRows a, OutputRows b = {},
+             const Finish& finish = kUnclamped, int gates = 1) const {
     kernel({.a = {{a.data, a.stride}},
             .b = {{b.data, b.stride}},
             .finish = finish,
@@ -80,14 +80,14 @@ class Lstm final : public Step {
             .columns = int64_t{gates} * cells_});
   }
 
-  void advance(Target gates, Target cell, Target hidden) const {
+  void advance(OutputRows gates, OutputRows cell, OutputRows hidden) const {
     const auto gate = [&](int index) {
-      return Target{gates.data + index * state_bytes(), gates.stride};
+      return OutputRows{gates.data + index * state_bytes(), gates.stride};
     };
-    const Target admit = gate(0);
-    const Target keep = gate(1);
-    const Target show = gate(2);
-    const Target fresh = gate(3);
+    const OutputRows admit = gate(0);
+    const OutputRows keep = gate(1);
+    const OutputRows show = gate(2);
+    const OutputRows fresh = gate(3);
     const Map logistic = kernels_.unary(ir::UnaryFunction::kLogistic);
     const Map tanh = kernels_.unary(ir::UnaryFunction::kTanh);
     const Map multiply = kernels_.binary(ir::BinaryFunction::kMultiply).floats;

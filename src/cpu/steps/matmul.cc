@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "cpu/steps/convolution.h"
-#include "cpu/steps/staging.h"
+#include "cpu/steps/input_packing.h"
 #include "cpu/steps/steps.h"
 
 namespace twite::cpu {
@@ -27,16 +27,16 @@ class MatMul final : public Step {
         rhs_rows_(static_cast<int>(source.input(1).width())),
         transposed_(source.op<ir::MatMul>().transposed),
         layout_(layout_of(source)),
-        lhs_stager_(source, layout_.kind, 0),
-        rhs_stager_(source, layout_.kind, 1),
+        lhs_packer_(source, layout_.kind, 0),
+        rhs_packer_(source, layout_.kind, 1),
         finish_(finish_of(source)),
         zeros_(padded_copy(std::vector<float>(layout_.columns))) {
-    traits_ = product_traits(source, layout_, layout_.whole.tile_rows, lhs_stager_.pixel_bytes());
+    traits_ = product_traits(source, layout_, layout_.whole.tile_rows, lhs_packer_.pixel_bytes());
     traits_.section_pixels = static_cast<int>(source.output().width());
     traits_.weight_bytes = 0;
     const int rows = traits_.preferred.pixels;
     row_offsets_ =
-        row_offsets(rows, is_bytes() ? lhs_stager_.pixel_bytes() : source.buffers[lhs_].stride);
+        row_offsets(rows, is_bytes() ? lhs_packer_.pixel_bytes() : source.buffers[lhs_].stride);
 
     const int64_t rhs_words = is_bytes() ? layout_.steps : source.buffers[rhs_].stride / 4;
     for (int column = 0; column < layout_.columns; column += layout_.width) {
@@ -57,8 +57,8 @@ class MatMul final : public Step {
     if (!frame.reuse_scratch(this, matrix)) pack(frame, matrix * rhs_rows_);
     const std::byte* lhs = frame.read(lhs_, block.pixels.begin).data;
     if (is_bytes()) {
-      lhs_stager_.pixels(frame, block.pixels.begin, block.pixels.size(), staged(frame));
-      lhs = staged(frame);
+      lhs_packer_.pixels(frame, block.pixels.begin, block.pixels.size(), packed(frame));
+      lhs = packed(frame);
     }
 
     multiply_panels({.lhs = lhs,
@@ -74,7 +74,7 @@ class MatMul final : public Step {
 
  private:
   bool is_bytes() const { return layout_.kind != Operands::kFloat; }
-  std::byte* staged(const Frame& frame) const { return frame.scratch() + layout_.bytes(); }
+  std::byte* packed(const Frame& frame) const { return frame.scratch() + layout_.bytes(); }
 
   void pack(const Frame& frame, int first_pixel) const {
     for (int column = 0; column < layout_.columns; column += layout_.width) {
@@ -84,7 +84,7 @@ class MatMul final : public Step {
       if (is_bytes()) {
         stage_columns(frame, first_pixel + column,
                       std::min(layout_.width, layout_.columns - column));
-        from = staged(frame);
+        from = packed(frame);
       }
       copies_[column / layout_.width](from, frame.scratch() + layout_.offset_of(column));
     }
@@ -94,9 +94,9 @@ class MatMul final : public Step {
   void stage_columns(const Frame& frame, int first_pixel, int count) const {
     const int64_t column_bytes = int64_t{layout_.steps} * 4;
     for (int c = 0; c < count; ++c) {
-      std::byte* to = staged(frame) + c * column_bytes;
-      rhs_stager_.pixels(frame, first_pixel + c, 1, to);
-      std::memset(to + rhs_stager_.pixel_bytes(), 0, 2);
+      std::byte* to = packed(frame) + c * column_bytes;
+      rhs_packer_.pixels(frame, first_pixel + c, 1, to);
+      std::memset(to + rhs_packer_.pixel_bytes(), 0, 2);
     }
   }
 
@@ -106,8 +106,8 @@ class MatMul final : public Step {
   int rhs_rows_;
   bool transposed_;
   PanelLayout layout_;
-  Stager lhs_stager_;
-  Stager rhs_stager_;
+  InputPacker lhs_packer_;
+  InputPacker rhs_packer_;
   Finish finish_;
   AlignedBuffer zeros_;
   AlignedBuffer multipliers_;

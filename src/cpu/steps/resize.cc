@@ -33,8 +33,8 @@ class Resize final : public Step {
     const auto width = static_cast<int>(columns_.size());
     for (int row = block.pixels.begin / width; row * width < block.pixels.end; ++row) {
       const ColumnSample sample = sample_at(row);
-      const Source top = frame.read(input_, sample.low * input_width_);
-      const Target out = frame.write(output_, row * width);
+      const InputRows top = frame.read(input_, sample.low * input_width_);
+      const OutputRows out = frame.write(output_, row * width);
       if (kernel_ == nullptr) {
         for (int x = 0; x < width; ++x)
           std::memcpy(out.data + x * out.stride, top.data + columns_[x].low * top.stride,

@@ -24,7 +24,8 @@ std::unique_ptr<Step> make_copy(const StepSource& source, const std::vector<bool
 
 inline constexpr Finish kUnclamped = {Clamp().min, Clamp().max};
 
-// A block of this size stays in the first-level cache from a step to its epilogue.
+// Half of the smallest first-level cache. A block of this size stays there from a step to its
+// epilogue.
 inline constexpr int64_t kHotBytes = 16 << 10;
 
 // The number of pixels of `pixel_bytes` that fit in `budget`, as a positive multiple of `grain`.

@@ -6,13 +6,13 @@
 
 #include "base/platform/machine.h"
 #include "cpu/steps/convolution.h"
-#include "cpu/steps/staging.h"
+#include "cpu/steps/input_packing.h"
 #include "cpu/steps/steps.h"
 
 namespace twite::cpu {
 namespace {
 
-// The cycles that the two transforms, staging included, spend on one vector at one position.
+// The cycles that the two transforms, packing included, spend on one vector at one position.
 constexpr double kInputCycles = 4;
 constexpr double kOutputCycles = 3;
 // A block holds at least one row of tiles, which the product addresses with 32 bits.
@@ -45,14 +45,14 @@ class WinogradConvolution final : public Step {
         columns_(source.op<ir::Conv>().columns),
         output_(source.node.output()),
         element_bytes_(element_size(source.output().type)),
-        stager_(source, plan.layout.kind),
+        packer_(source, plan.layout.kind),
         weights_(*source.filter->packed),
         constants_(channel_constants(source)),
         finish_(finish_of(source)),
         zeros_(padded_copy(std::vector<float>(plan.layout.width))),
-        inputs_(plan.layout.segments, stager_.pixel_bytes()),
+        inputs_(plan.layout.segments, packer_.pixel_bytes()),
         sums_(plan.layout.segments, int64_t{plan.layout.width} * 4),
-        line_bytes_(staged_columns().size() * stager_.pixel_bytes()),
+        line_bytes_(packed_columns().size() * packer_.pixel_bytes()),
         block_tile_rows_(choose_block_tile_rows()) {
     const int tiles = block_tile_rows_ * plan.tile_columns;
     tile_offsets_ = row_offsets(tiles, inputs_.tile_stride);
@@ -87,7 +87,7 @@ class WinogradConvolution final : public Step {
   }
 
  private:
-  Span staged_columns() const {
+  Span packed_columns() const {
     return {-columns_.padding, plan_.tile_columns * plan_.outputs + 2 - columns_.padding};
   }
 
@@ -106,11 +106,11 @@ class WinogradConvolution final : public Step {
     std::byte* tiles = frame.scratch() + inputs_.offset;
     for (int tile_row = tile_rows.begin; tile_row < tile_rows.end; ++tile_row) {
       const int top = tile_row * plan_.outputs - rows_.padding;
-      stager_.patch(frame, {image, {top, top + plan_.outputs + 2}, staged_columns()},
+      packer_.patch(frame, {image, {top, top + plan_.outputs + 2}, packed_columns()},
                     frame.scratch());
       transforms_.input({.image = frame.scratch(),
                          .row_stride = line_bytes_,
-                         .pixel_stride = stager_.pixel_bytes(),
+                         .pixel_stride = packer_.pixel_bytes(),
                          .tiles = tiles,
                          .tile_stride = inputs_.tile_stride,
                          .position_stride = inputs_.position_stride,
@@ -149,7 +149,7 @@ class WinogradConvolution final : public Step {
     std::byte* tiles = frame.scratch() + sums_.offset;
     for (int tile_row = tile_rows.begin; tile_row < tile_rows.end; ++tile_row) {
       const int top = tile_row * plan_.outputs;
-      const Target out = frame.write(output_, (image * rows_.output + top) * columns_.output);
+      const OutputRows out = frame.write(output_, (image * rows_.output + top) * columns_.output);
       const WinogradArgs args{
           .image = out.data + int64_t{column} * element_bytes_,
           .row_stride = out.stride * columns_.output,
@@ -178,13 +178,13 @@ class WinogradConvolution final : public Step {
     int index;  // Within its row.
   };
 
-  // Replaces the doubtful outputs of one tile of `row`. The staged lines are no longer needed, so
+  // Replaces the doubtful outputs of one tile of `row`. The packed lines are no longer needed, so
   // the tile's pixels take their place.
   void sum_directly(const Frame& frame, const WinogradArgs& row, TilePlace tile, int column) const {
     const PanelLayout& layout = plan_.layout;
     const int left = tile.index * plan_.outputs;
     const auto under = [&](int first) { return Span{first, first + plan_.outputs + 2}; };
-    stager_.patch(frame,
+    packer_.patch(frame,
                   {tile.image, under(tile.top - rows_.padding), under(left - columns_.padding)},
                   frame.scratch());
     const int64_t input_stride = int64_t{layout.padded_width_at(column)} * sizeof(float);
@@ -210,7 +210,7 @@ class WinogradConvolution final : public Step {
   Window columns_;
   ir::ValueId output_;
   int element_bytes_;
-  Stager stager_;
+  InputPacker packer_;
   PackedWeights weights_;
   std::shared_ptr<const ChannelConstants> constants_;
   Finish finish_;

@@ -150,9 +150,9 @@ class ClDevice final : public Device {
     code = cl_.clGetKernelWorkGroupInfo(launch->handle, device_, CL_KERNEL_WORK_GROUP_SIZE,
                                         sizeof largest_group, &largest_group, nullptr);
     TWITE_TRY(check(code, "ask for a kernel's limits"));
-    TWITE_REQUIRE_OR(std::cmp_less_equal(arguments.group_size, largest_group),
-                     unsupported("it runs in groups of up to {} threads, not {}", largest_group,
-                                 arguments.group_size));
+    TWITE_SUPPORT_ONLY(std::cmp_less_equal(arguments.group_size, largest_group),
+                       "it runs in groups of up to {} threads, not {}", largest_group,
+                       arguments.group_size);
     cl_uint position = 0;
     const auto pass = [&](const void* data, size_t bytes) {
       return check(cl_.clSetKernelArg(launch->handle, position++, bytes, data), "pass an argument");

@@ -42,18 +42,18 @@ Status check_for_any_shape(const SourceNode& source, const TfLiteDelegate* owner
   for (const int output : ints_of(source.raw.outputs)) {
     if (output == kTfLiteOptionalTensor) continue;
     const TfLiteTensor& tensor = subgraph->tensors[output];
-    TWITE_REQUIRE(tensor.delegate == nullptr || tensor.delegate == owner,
-                  "its output belongs to another delegate");
-    TWITE_REQUIRE(tensor.type != kTfLiteResource || source.raw.inputs->size == 0 ||
-                      &source.builtin->op() == &ops::kWhile,
-                  "it computes a resource");
+    TWITE_SUPPORT_ONLY(tensor.delegate == nullptr || tensor.delegate == owner,
+                       "its output belongs to another delegate");
+    TWITE_SUPPORT_ONLY(tensor.type != kTfLiteResource || source.raw.inputs->size == 0 ||
+                           &source.builtin->op() == &ops::kWhile,
+                       "it computes a resource");
   }
   ops::Instance& instance = source.builtin->instance();
   TWITE_TRY(instance.classify({subgraph, &source.raw}));
   if (&instance.op() == &ops::kWhile || &instance.op() == &ops::kStablehloComposite)
     return check_call(source, owner);
-  TWITE_REQUIRE(instance.timing() != ops::Timing::kDynamic,
-                "it is control flow, or its shapes depend on data");
+  TWITE_SUPPORT_ONLY(instance.timing() != ops::Timing::kDynamic,
+                     "it is control flow, or its shapes depend on data");
   return {};
 }
 
@@ -106,10 +106,10 @@ Result<bool> check_for_present_shapes(TfLiteContext* subgraph, int index, const 
   TWITE_ASSIGN(const SourceNode source, source_node(subgraph, index));
   const ops::Timing timing = source.builtin->instance().timing();
   if (timing == ops::Timing::kFolded) return false;
-  TWITE_REQUIRE(timing == ops::Timing::kStatic && source.builtin->lowering() != plain,
-                "it has no GPU kernel");
-  TWITE_REQUIRE(policy.takes_quantized || !has_quantized_tensor({subgraph, &source.raw}),
-                "quantized inference is off");
+  TWITE_SUPPORT_ONLY(timing == ops::Timing::kStatic && source.builtin->lowering() != plain,
+                     "it has no GPU kernel");
+  TWITE_SUPPORT_ONLY(policy.takes_quantized || !has_quantized_tensor({subgraph, &source.raw}),
+                     "quantized inference is off");
   int inlined = 0;
   TWITE_ASSIGN(const Region region,
                region_of({&source, 1}, ints_of(source.raw.outputs), nullptr, inlined));
@@ -123,9 +123,9 @@ Result<std::vector<int>> largest_groups(TfLiteContext* context, Ints claimable,
                                         const ClaimPolicy& policy) {
   TfLiteDelegateParams* groups = nullptr;
   int count = 0;
-  TWITE_REQUIRE(context->PreviewDelegatePartitioning(context, copy_ints(claimable).get(), &groups,
-                                                     &count) == kTfLiteOk,
-                "the graph cannot be partitioned");
+  TWITE_SUPPORT_ONLY(context->PreviewDelegatePartitioning(context, copy_ints(claimable).get(),
+                                                          &groups, &count) == kTfLiteOk,
+                     "the graph cannot be partitioned");
   std::vector<std::pair<int64_t, int>> ranking;
   for (int i = 0; i < count; ++i) {
     const Ints nodes = ints_of(groups[i].nodes_to_replace);

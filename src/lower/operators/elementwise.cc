@@ -49,7 +49,7 @@ bool converts_halves(const NodeLowering& lowering) {
 
 Status unary(NodeLowering& lowering) {
   if (has_table(lowering)) return emit_table(lowering);
-  TWITE_REQUIRE(lowering.op().unary, "the operator has no tuned kernel");
+  TWITE_SUPPORT_ONLY(lowering.op().unary, "the operator has no tuned kernel");
   return lower_unary(lowering, *lowering.op().unary);
 }
 
@@ -95,8 +95,8 @@ Status cast(NodeLowering& lowering) {
     lowering.emit(ir::Copy{View::dense(input.shape)}, {lowering.input()}, lowering.output());
     return {};
   }
-  TWITE_REQUIRE(input.is_bytes() && lowering.node().output().type() == kTfLiteFloat32,
-                "only conversions of 8 or 16 bits to and from float32 are tuned");
+  TWITE_SUPPORT_ONLY(input.is_bytes() && lowering.node().output().type() == kTfLiteFloat32,
+                     "only conversions of 8 or 16 bits to and from float32 are tuned");
   const ValueId integers = lowering.temporary({.type = input.type, .shape = input.shape});
   lowering.emit(ir::Copy{View::dense(input.shape)}, {lowering.input()}, integers);
   lowering.emit(ir::Unary{kIdentity}, {integers}, lowering.output());
@@ -104,7 +104,7 @@ Status cast(NodeLowering& lowering) {
 }
 
 Status binary(NodeLowering& lowering) {
-  TWITE_REQUIRE(lowering.op().binary, "the operator has no tuned kernel");
+  TWITE_SUPPORT_ONLY(lowering.op().binary, "the operator has no tuned kernel");
   const ir::BinaryFunction kind = *lowering.op().binary;
   const ops::Node& node = lowering.node();
   TWITE_ASSIGN(const Finish finish, lowering.finish(activation_of(node, kind)));

@@ -63,12 +63,12 @@ Status describe_weights(const NodeLowering& lowering, const FilterSource& source
     return {};
   }
   const bool is_hybrid = lowering.node().input(source.input).type() == kTfLiteFloat32;
-  TWITE_REQUIRE(!is_hybrid || weights.type() != kTfLiteUInt8, "hybrid weights are uint8");
+  TWITE_SUPPORT_ONLY(!is_hybrid || weights.type() != kTfLiteUInt8, "hybrid weights are uint8");
   const bool suits_hybrid = ops::affine_of(weights) && source.level_offset == 0 &&
                             (kQuantized8 | ops::kPackedTypes).contains(weights.type()) &&
                             ops::is_scaled_by_channel(weights, source.channel_axis);
   if (is_hybrid && !(source.allows_hybrid && suits_hybrid)) {
-    TWITE_REQUIRE(weights.raw().sparsity == nullptr, "hybrid weights are sparse");
+    TWITE_SUPPORT_ONLY(weights.raw().sparsity == nullptr, "hybrid weights are sparse");
     TWITE_TRY(ops::Dequantizer::of(lowering.node(), weights, "the filter").status());
     filter.weights = recipe_for(
         place, [place, offset = source.level_offset](ops::Tensor tensor) -> Result<ir::Bytes> {
@@ -79,7 +79,7 @@ Status describe_weights(const NodeLowering& lowering, const FilterSource& source
     return {};
   }
   describe_stored(place, filter);
-  TWITE_REQUIRE(is_8_bit_integer(filter.type), "the weights are {}", weights.type());
+  TWITE_SUPPORT_ONLY(is_8_bit_integer(filter.type), "the weights are {}", weights.type());
   TWITE_ASSIGN(filter.quantization,
                ops::channel_quantization_of(weights, source.channel_axis, "the filter"));
   return {};
@@ -89,8 +89,8 @@ template <class T>
 Status read_bias(ops::Tensor bias, TfLiteType type, int channels, std::vector<T>& values) {
   values.resize(channels);
   if (!bias) return {};
-  TWITE_REQUIRE(bias.type() == type && bias.size() == channels, "the bias is {}{}", bias.type(),
-                bias.shape());
+  TWITE_SUPPORT_ONLY(bias.type() == type && bias.size() == channels, "the bias is {}{}",
+                     bias.type(), bias.shape());
   std::copy_n(bias.data<T>(), channels, values.begin());
   return {};
 }
@@ -98,8 +98,8 @@ Status read_bias(ops::Tensor bias, TfLiteType type, int channels, std::vector<T>
 }  // namespace
 
 Result<ir::Filter> read_filter(const NodeLowering& lowering, const FilterSource& source) {
-  TWITE_REQUIRE(lowering.is_known(source.weights), "the weights are not constant");
-  TWITE_REQUIRE(lowering.is_known(source.bias), "the bias is not constant");
+  TWITE_SUPPORT_ONLY(lowering.is_known(source.weights), "the weights are not constant");
+  TWITE_SUPPORT_ONLY(lowering.is_known(source.bias), "the bias is not constant");
   ir::Filter filter;
   TWITE_TRY(describe_weights(lowering, source, filter));
   const ops::Node& node = lowering.node();

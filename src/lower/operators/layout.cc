@@ -69,7 +69,7 @@ Status pad(NodeLowering& lowering) {
     return {};
   }
   const std::byte* fill = kernel.fill_value(node);
-  TWITE_REQUIRE(fill != nullptr, "the fill value is not constant");
+  TWITE_SUPPORT_ONLY(fill != nullptr, "the fill value is not constant");
   ir::Pad op{kernel.before(), {}};
   std::memcpy(op.fill.data(), fill, type_bytes(node.output().type()));
   lowering.emit(op, {lowering.input()}, lowering.output());
@@ -78,7 +78,7 @@ Status pad(NodeLowering& lowering) {
 
 // Along each axis in turn, the value between two reversed pieces of itself.
 Status mirror_pad(NodeLowering& lowering) {
-  TWITE_REQUIRE(!lowering.abilities().runs_calls, "the operator has no tuned kernel");
+  TWITE_SUPPORT_ONLY(!lowering.abilities().runs_calls, "the operator has no tuned kernel");
   const ops::Node& node = lowering.node();
   TWITE_ASSIGN(const ops::Margins margins,
                ops::read_margins(node.input(1), node.input(0).rank(), "the paddings"));

@@ -22,7 +22,7 @@ Status check_types(const NodeLowering& lowering, ops::Tensor input) {
   TWITE_TRY(NodeLowering::expect_arithmetic(input));
   const bool same_kind =
       (input.type() == kTfLiteFloat32) == (lowering.node().output().type() == kTfLiteFloat32);
-  TWITE_REQUIRE(same_kind, "only one of the input and the output is quantized");
+  TWITE_SUPPORT_ONLY(same_kind, "only one of the input and the output is quantized");
   return {};
 }
 
@@ -31,8 +31,8 @@ Status check_padded_size(const Window& rows, const Window& columns, int64_t chan
   const auto reach = [](const Window& w) {
     return Checked(w.output) * w.stride + Checked(w.taps) * w.dilation;
   };
-  TWITE_REQUIRE((reach(rows) * reach(columns) * channels).within(0, kMaxElements),
-                "the padded image is too large");
+  TWITE_SUPPORT_ONLY((reach(rows) * reach(columns) * channels).within(0, kMaxElements),
+                     "the padded image is too large");
   return {};
 }
 
@@ -43,7 +43,8 @@ Status check_density(const Window& rows, const Window& columns, int64_t outputs)
   };
   const int64_t pixels = reach(rows, std::min(rows.output, 2)) * reach(columns, columns.output);
   const Checked products = Checked(outputs) * rows.taps * columns.taps * columns.output;
-  TWITE_REQUIRE(!products.within(0, pixels / kMaxCopiesPerProduct), "its taps lie too far apart");
+  TWITE_SUPPORT_ONLY(!products.within(0, pixels / kMaxCopiesPerProduct),
+                     "its taps lie too far apart");
   return {};
 }
 
@@ -89,10 +90,10 @@ Status lower_transposed(NodeLowering& lowering, const FilterSource& source,
   const auto& kernel = lowering.kernel<ops::ConvolutionKernel>();
   const Window& rows = kernel.rows();
   const Window& columns = kernel.columns();
-  TWITE_REQUIRE(rows.stride <= rows.taps && columns.stride <= columns.taps,
-                "the stride exceeds the filter");
-  TWITE_REQUIRE(rows.padding < rows.taps && columns.padding < columns.taps,
-                "the padding exceeds the filter");
+  TWITE_SUPPORT_ONLY(rows.stride <= rows.taps && columns.stride <= columns.taps,
+                     "the stride exceeds the filter");
+  TWITE_SUPPORT_ONLY(rows.padding < rows.taps && columns.padding < columns.taps,
+                     "the padding exceeds the filter");
   TWITE_ASSIGN(const Finish finish, lowering.finish(activation));
   ir::Conv conv{nullptr, phase_window(rows), phase_window(columns)};
   const ops::Tensor weights = lowering.node().input(source.weights);
@@ -142,8 +143,10 @@ void emit_rows_product(NodeLowering& lowering, ValueId input, const ir::SharedFi
 Status check_matmul_types(const NodeLowering& lowering) {
   const ops::Tensor lhs = lowering.node().input(0);
   const ops::Tensor rhs = lowering.node().input(1);
-  TWITE_REQUIRE(lhs.type() == rhs.type(), "a hybrid product's weights are batched or not constant");
-  TWITE_REQUIRE(rhs.raw().sparsity == nullptr, "sparse weights have a bias that is not constant");
+  TWITE_SUPPORT_ONLY(lhs.type() == rhs.type(),
+                     "a hybrid product's weights are batched or not constant");
+  TWITE_SUPPORT_ONLY(rhs.raw().sparsity == nullptr,
+                     "sparse weights have a bias that is not constant");
   return NodeLowering::expect_arithmetic(rhs);
 }
 
@@ -153,7 +156,7 @@ Status convolution(NodeLowering& lowering) {
   const ops::Node& node = lowering.node();
   const auto& kernel = lowering.kernel<ops::ConvolutionKernel>();
   const int groups = kernel.groups();
-  TWITE_REQUIRE(groups <= kMaxGroups, "it has {} groups", groups);
+  TWITE_SUPPORT_ONLY(groups <= kMaxGroups, "it has {} groups", groups);
   TWITE_TRY(check_padded_size(kernel.rows(), kernel.columns(), node.input(0).dim(3)));
   TWITE_TRY(check_density(kernel.rows(), kernel.columns(), node.output().dim(3) / groups));
   TWITE_ASSIGN(const Finish finish, lowering.finish(node.params<TfLiteConvParams>().activation));
@@ -195,8 +198,8 @@ Status depthwise_convolution(NodeLowering& lowering) {
   const auto read = [&] { return read_image_filter(lowering, {.channel_axis = 3}); };
   TWITE_ASSIGN(const ir::SharedFilter filter, only_filter(lowering, read));
   const int64_t taps = int64_t{filter->height} * filter->width;
-  TWITE_REQUIRE(filter->type == ElementType::kFloat32 || taps <= kMaxDepthwiseTaps,
-                "it has {} taps", taps);
+  TWITE_SUPPORT_ONLY(filter->type == ElementType::kFloat32 || taps <= kMaxDepthwiseTaps,
+                     "it has {} taps", taps);
 
   ValueId input = lowering.input();
   const Value& image = lowering[input];
@@ -222,8 +225,8 @@ Status fully_connected(NodeLowering& lowering) {
   const ops::Node& node = lowering.node();
   const auto& params = node.params<TfLiteFullyConnectedParams>();
   const ops::Tensor weights = node.input(1);
-  TWITE_REQUIRE(params.weights_format != kTfLiteFullyConnectedWeightsFormatShuffled4x16Int8,
-                "the weights are shuffled");
+  TWITE_SUPPORT_ONLY(params.weights_format != kTfLiteFullyConnectedWeightsFormatShuffled4x16Int8,
+                     "the weights are shuffled");
   const bool is_centered = params.weights_format == kTwiteFullyConnectedWeightsFormatCenteredInt2;
   TWITE_TRY(check_types(lowering, node.input(0)));
   TWITE_ASSIGN(const Finish finish, lowering.finish(params.activation));

@@ -25,9 +25,9 @@ Result<Gates> gates_from(const NodeLowering& lowering, int first, int rank) {
   for (size_t i = 0; i < gates.size(); ++i) {
     const int position = first + kGateOrder[i];
     const ops::Tensor tensor = lowering.node().input(position);
-    TWITE_REQUIRE(tensor && lowering.is_known(position) && tensor.type() == kTfLiteFloat32 &&
-                      tensor.rank() == rank && !tensor.raw().sparsity,
-                  "input {} is no dense float32 constant", position);
+    TWITE_SUPPORT_ONLY(tensor && lowering.is_known(position) && tensor.type() == kTfLiteFloat32 &&
+                           tensor.rank() == rank && !tensor.raw().sparsity,
+                       "input {} is no dense float32 constant", position);
     gates[i] = lowering.weight_source(position);
   }
   return gates;
@@ -69,10 +69,11 @@ template <class Params>
 Status lower_lstm(NodeLowering& lowering, const Params& params, bool time_major) {
   const ops::Node& node = lowering.node();
   TWITE_TRY(node.input(0).expect_type(kFloat32, "the input"));
-  TWITE_REQUIRE(params.activation == kTfLiteActTanh, "its activation is not tanh");
-  TWITE_REQUIRE(std::none_of(kExtras.begin(), kExtras.end(),
-                             [&](int position) { return static_cast<bool>(node.input(position)); }),
-                "it has peepholes, a projection or layer norm");
+  TWITE_SUPPORT_ONLY(params.activation == kTfLiteActTanh, "its activation is not tanh");
+  TWITE_SUPPORT_ONLY(
+      std::none_of(kExtras.begin(), kExtras.end(),
+                   [&](int position) { return static_cast<bool>(node.input(position)); }),
+      "it has peepholes, a projection or layer norm");
   TWITE_ASSIGN(const auto filters, lowering.filters(2, [&] { return lstm_filters(lowering); }));
 
   Shape shape = node.input(0).shape();
@@ -91,7 +92,7 @@ Status lower_lstm(NodeLowering& lowering, const Params& params, bool time_major)
 
 Status lstm(NodeLowering& lowering) {
   const auto& params = lowering.node().params<TfLiteLSTMParams>();
-  TWITE_REQUIRE(params.kernel_type == kTfLiteLSTMFullKernel, "it is the basic kernel");
+  TWITE_SUPPORT_ONLY(params.kernel_type == kTfLiteLSTMFullKernel, "it is the basic kernel");
   return lower_lstm(lowering, params, true);
 }
 

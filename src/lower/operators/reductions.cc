@@ -14,7 +14,7 @@ constexpr int64_t kMaxSummedBytes = 1 << 23;
 
 Status check_sum_length(NodeLowering& lowering, ir::Pool::Kind kind, int64_t length) {
   const bool adds_bytes = kind != ir::Pool::Kind::kMax && lowering[lowering.input()].is_bytes();
-  TWITE_REQUIRE(!adds_bytes || length <= kMaxSummedBytes, "it adds up {} bytes", length);
+  TWITE_SUPPORT_ONLY(!adds_bytes || length <= kMaxSummedBytes, "it adds up {} bytes", length);
   return {};
 }
 
@@ -47,7 +47,7 @@ Result<Shape> around_reduced_axes(NodeLowering& lowering) {
   for (int axis = 0; axis < shape.rank(); ++axis) {
     if (shape[axis] == 1) continue;
     if (kernel.reduces(axis) != (part == 1)) ++part;
-    TWITE_REQUIRE(part < parts.rank(), "the reduced axes are not neighbours");
+    TWITE_SUPPORT_ONLY(part < parts.rank(), "the reduced axes are not neighbours");
     parts[part] *= shape[axis];
   }
   return parts;
@@ -69,9 +69,9 @@ Status lower_reduction(NodeLowering& lowering, ir::Pool::Kind kind) {
                          {rows}, lowering.output());
     return {};
   }
-  TWITE_REQUIRE(kind != ir::Pool::Kind::kMax ||
-                    input.quantization == lowering[lowering.output()].quantization,
-                "it requantizes");
+  TWITE_SUPPORT_ONLY(kind != ir::Pool::Kind::kMax ||
+                         input.quantization == lowering[lowering.output()].quantization,
+                     "it requantizes");
   TWITE_TRY(check_sum_length(lowering, kind, length));
   const ValueId image = lowering.reshaped(lowering.input(), {parts[0], 1, length, parts[2]});
   lowering.emit_shaped({parts[0], 1, 1, parts[2]},
@@ -99,8 +99,8 @@ Status arg_max(NodeLowering& lowering) {
   TWITE_ASSIGN(const int64_t listed_axis, node.input(1).to_integer("the axis"));
   TWITE_ASSIGN(const int axis, resolve_axis(listed_axis, input.rank()));
   Shape shape = input.shape();
-  TWITE_REQUIRE(shape.size(axis + 1, shape.rank()) == 1, "the axis is not the last");
-  TWITE_REQUIRE(shape[axis] <= kMaxArgMaxLength, "the axis is too long");
+  TWITE_SUPPORT_ONLY(shape.size(axis + 1, shape.rank()) == 1, "the axis is not the last");
+  TWITE_SUPPORT_ONLY(shape[axis] <= kMaxArgMaxLength, "the axis is too long");
   shape = shape.slice(0, axis + 1);
   const ValueId rows = lowering.reshaped(lowering.input(), shape);
   shape.back() = 1;
@@ -114,7 +114,7 @@ Status softmax(NodeLowering& lowering) {
   const TypeSet types = lowering.abilities().runs_calls ? kFloat32 : kFloat32 | kQuantized8;
   TWITE_TRY(lowering.node().input(0).expect_type(types, "the input"));
   const float beta = lowering.node().params<TfLiteSoftmaxParams>().beta;
-  TWITE_REQUIRE(beta > 0, "beta is not positive");
+  TWITE_SUPPORT_ONLY(beta > 0, "beta is not positive");
   const ir::AlongChannels function{ir::AlongChannels::Kind::kSoftmax, beta};
   const Value& input = lowering[lowering.input()];
   if (!input.is_bytes()) {

@@ -147,11 +147,10 @@ uint32_t crc32(std::string_view bytes) {
 }
 
 Result<Contents> expand(const ZipEntry& entry, const Inflate& inflate) {
-  TWITE_REQUIRE_OR(
-      entry.method == kDeflate,
-      unsupported("'{}' is compressed by a method other than deflate; unzip it first", entry.name));
-  TWITE_REQUIRE_OR(inflate != nullptr,
-                   unsupported("'{}' is compressed; unzip it first", entry.name));
+  TWITE_SUPPORT_ONLY(entry.method == kDeflate,
+                     "'{}' is compressed by a method other than deflate; unzip it first",
+                     entry.name);
+  TWITE_SUPPORT_ONLY(inflate != nullptr, "'{}' is compressed; unzip it first", entry.name);
   TWITE_REQUIRE(entry.size <= entry.stored.size() * kMostExpansion && entry.size < SIZE_MAX,
                 "'{}' is damaged: it cannot be as large as the archive says", entry.name);
   Malloced<char> bytes(allocate_zeroed<char>(entry.size + 1));
@@ -180,7 +179,7 @@ Result<std::vector<ZipEntry>> read_zip_directory(std::string_view archive) {
 }
 
 Result<Contents> extract(const ZipEntry& entry, const Inflate& inflate) {
-  TWITE_REQUIRE_OR(!entry.encrypted, unsupported("'{}' is encrypted; unzip it first", entry.name));
+  TWITE_SUPPORT_ONLY(!entry.encrypted, "'{}' is encrypted; unzip it first", entry.name);
   Contents contents = {entry.stored};
   if (entry.compressed()) {
     TWITE_ASSIGN(contents, expand(entry, inflate));

@@ -25,8 +25,7 @@ Status make_room(Tensor tensor, size_t bytes) {
 
 Status copy_bytes(Tensor source, Tensor target, size_t bytes) {
   if (bytes == 0) return {};
-  TWITE_REQUIRE_OR(source.type() != kTfLiteVariant,
-                   unsupported("variant tensors are not supported"));
+  TWITE_SUPPORT_ONLY(source.type() != kTfLiteVariant, "variant tensors are not supported");
   TWITE_REQUIRE(source.bytes() && source.raw().bytes >= bytes, "the tensor '{}' has no value",
                 source.raw().name);
   std::memcpy(target.bytes(), source.bytes(), bytes);

@@ -37,10 +37,9 @@ Result<Blocking> blocking_of(const TfLiteBlockwiseQuantizationV2& from, const Sh
 // A channel is a block that spans every other axis.
 Result<Blocking> blocking_of(const TfLiteMultiAxisQuantization& from, const Shape& shape,
                              const char* role) {
-  TWITE_REQUIRE_OR(
-      from.blocksize == 0,
-      unsupported("{} has a MultiAxisQuantization with a block_size, which twite does not know",
-                  role));
+  TWITE_SUPPORT_ONLY(from.blocksize == 0,
+                     "{} has a MultiAxisQuantization with a block_size, which twite does not know",
+                     role);
   const TfLiteIntArray* listed = from.quantized_dimensions;
   const Shape axes = listed ? Shape(listed->data, listed->size) : Shape();
   Shape block = shape;

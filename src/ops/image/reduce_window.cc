@@ -83,9 +83,9 @@ class WindowReduction : public Kernel {
     function_ = function;
     TWITE_REQUIRE(function != TfLiteReduceWindowFunctionUnsupported,
                   "the reduction must be one sum, product, minimum, maximum or logical operator");
-    TWITE_REQUIRE_OR(input.rank() <= kMostAxes,
-                     unsupported("the input has shape {}, and at most {} axes are supported",
-                                 input.shape(), kMostAxes));
+    TWITE_SUPPORT_ONLY(input.rank() <= kMostAxes,
+                       "the input has shape {}, and at most {} axes are supported", input.shape(),
+                       kMostAxes);
     TWITE_REQUIRE(node.input(1).type() == input.type() && node.input(1).size() == 1,
                   "the initial value must be one {} number", input.type());
     Shape shape = input.shape();

@@ -6,10 +6,9 @@ Status Locator::prepare(Tensor indices, int64_t count, const Shape& array, int f
   TWITE_TRY(indices.expect_type(kIndexTypes | TypeSet{kTfLiteInt16}, "the tensor of indices"));
   // They take no room in the tensor of indices, but each has an offset here.
   constexpr int64_t kMostEmptyTuples = 1 << 16;
-  TWITE_REQUIRE_OR(
-      last > first || count <= kMostEmptyTuples,
-      unsupported("there are {} indices without components, and at most {} are supported", count,
-                  kMostEmptyTuples));
+  TWITE_SUPPORT_ONLY(last > first || count <= kMostEmptyTuples,
+                     "there are {} indices without components, and at most {} are supported", count,
+                     kMostEmptyTuples);
   extents_ = array.slice(first, last);
   first_axis_ = first;
   count_ = count;

@@ -46,8 +46,8 @@ Status Operand::prepare_real(const Node& node, Tensor tensor, const char* role, 
                              float level_offset) {
   prepare_plain(swap);
   if (tensor.type() == kTfLiteFloat32) return {};
-  TWITE_REQUIRE_OR(tensor.raw().sparsity == nullptr,
-                   unsupported("{} of type {} cannot be sparse here", role, tensor.type()));
+  TWITE_SUPPORT_ONLY(tensor.raw().sparsity == nullptr, "{} of type {} cannot be sparse here", role,
+                     tensor.type());
   TWITE_ASSIGN(dequantizer_, Dequantizer::of(node, tensor, role, level_offset));
   return {};
 }
@@ -55,8 +55,8 @@ Status Operand::prepare_real(const Node& node, Tensor tensor, const char* role, 
 Status Operand::prepare_quantized(Tensor tensor, int channel_axis, const char* role,
                                   AxisSwap swap) {
   prepare_plain(swap);
-  TWITE_REQUIRE_OR(tensor.raw().sparsity == nullptr || type_bytes(tensor.type()) > 0,
-                   unsupported("{} of type {} cannot be sparse here", role, tensor.type()));
+  TWITE_SUPPORT_ONLY(tensor.raw().sparsity == nullptr || type_bytes(tensor.type()) > 0,
+                     "{} of type {} cannot be sparse here", role, tensor.type());
   if (channel_axis == kNoAxis) {
     TWITE_ASSIGN(channels_[0], quantization_of(tensor, role));
     return {};

@@ -71,9 +71,8 @@ class BidirectionalLstm : public LstmKernel {
 }  // namespace
 
 Status expect_tanh(TfLiteFusedActivation activation, const char* form) {
-  TWITE_REQUIRE_OR(activation == kTfLiteActTanh,
-                   unsupported("{} has only the activation TANH, and not {}", form,
-                               activation_name(activation)));
+  TWITE_SUPPORT_ONLY(activation == kTfLiteActTanh, "{} has only the activation TANH, and not {}",
+                     form, activation_name(activation));
   return {};
 }
 

@@ -11,8 +11,8 @@ namespace {
 // `Instruction::add<Lane>(sums, weights, lhs)` is volatile assembly, which keeps the order written.
 // The compiler would load further ahead than the registers allow.
 template <class Isa, Operands Kind, class Instruction>
-struct ByLaneProduct : BroadcastProduct<Isa, Kind> {
-  using Sums = typename BroadcastProduct<Isa, Kind>::Sums;
+struct ByLaneInnerLoop : BroadcastInnerLoop<Isa, Kind> {
+  using Sums = typename BroadcastInnerLoop<Isa, Kind>::Sums;
   static constexpr int kStepsAtOnce = 4;
 
   static constexpr int tile_rows(int width) { return Isa::kByLaneRows[width - 1]; }

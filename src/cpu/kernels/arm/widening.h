@@ -20,7 +20,7 @@ namespace {
 
 // Products are twice as wide as their factors, so each column has two sums until the end.
 template <class Isa>
-struct WideningProduct {
+struct WideningInnerLoop {
   using Totals = typename Isa::Words;
   struct Sums {
     Totals halves[2];
@@ -41,9 +41,9 @@ struct WideningProduct {
 };
 
 template <class Isa>
-struct WideningPairs : WideningProduct<Isa> {
+struct WideningPairs : WideningInnerLoop<Isa> {
   using Words = typename Isa::Words;
-  using Sums = typename WideningProduct<Isa>::Sums;
+  using Sums = typename WideningInnerLoop<Isa>::Sums;
   static constexpr int kStepsAtOnce = 1;
 
   template <int Steps, int Rows, int Width>
@@ -65,9 +65,9 @@ struct WideningPairs : WideningProduct<Isa> {
 // Bytes are multiplied as they are, which is twice as fast as after widening them. The products of
 // two steps are added in int16, and a second unit adds those to the sums.
 template <class Isa>
-struct WideningQuads : WideningProduct<Isa> {
+struct WideningQuads : WideningInnerLoop<Isa> {
   using Words = typename Isa::Words;
-  using Sums = typename WideningProduct<Isa>::Sums;
+  using Sums = typename WideningInnerLoop<Isa>::Sums;
   static constexpr int kStepsAtOnce = 2;
 
   TWITE_INLINE static Sums add(Sums sums, Words lhs, Words weights) {

@@ -98,12 +98,12 @@ struct MultiplyAddByLane {
 };
 
 template <>
-struct Product<Neon32, Operands::kFloat>
-    : ByLaneProduct<Neon32, Operands::kFloat, MultiplyAddByLane> {};
+struct InnerLoop<Neon32, Operands::kFloat>
+    : ByLaneInnerLoop<Neon32, Operands::kFloat, MultiplyAddByLane> {};
 template <>
-struct Product<Neon32, Operands::kPairs> : WideningPairs<Neon32> {};
+struct InnerLoop<Neon32, Operands::kPairs> : WideningPairs<Neon32> {};
 template <>
-struct Product<Neon32, Operands::kQuads> : WideningQuads<Neon32> {};
+struct InnerLoop<Neon32, Operands::kQuads> : WideningQuads<Neon32> {};
 
 }  // namespace
 

@@ -16,11 +16,11 @@ struct FmaByLane {
 };
 
 template <>
-struct Product<Neon, Operands::kFloat> : ByLaneProduct<Neon, Operands::kFloat, FmaByLane> {};
+struct InnerLoop<Neon, Operands::kFloat> : ByLaneInnerLoop<Neon, Operands::kFloat, FmaByLane> {};
 template <>
-struct Product<Neon, Operands::kPairs> : WideningPairs<Neon> {};
+struct InnerLoop<Neon, Operands::kPairs> : WideningPairs<Neon> {};
 template <>
-struct Product<Neon, Operands::kQuads> : WideningQuads<Neon> {};
+struct InnerLoop<Neon, Operands::kQuads> : WideningQuads<Neon> {};
 
 }  // namespace
 

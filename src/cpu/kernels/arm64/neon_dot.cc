@@ -29,7 +29,8 @@ struct DotByLane {
 };
 
 template <>
-struct Product<NeonDot, Operands::kQuads> : ByLaneProduct<NeonDot, Operands::kQuads, DotByLane> {};
+struct InnerLoop<NeonDot, Operands::kQuads>
+    : ByLaneInnerLoop<NeonDot, Operands::kQuads, DotByLane> {};
 
 // An int8 depthwise convolution of three taps by up to three rows, for eight channels. A column of
 // the window becomes a quad for each channel, so an output takes three dot products, on either

@@ -1,4 +1,4 @@
-#include "cpu/steps/staging.h"
+#include "cpu/steps/input_packing.h"
 
 #include <algorithm>
 #include <cstring>
@@ -7,7 +7,7 @@
 
 namespace twite::cpu {
 
-Stager::Stager(const StepSource& source, Operands kind, int input_position)
+InputPacker::InputPacker(const StepSource& source, Operands kind, int input_position)
     : kernels_(source.kernels), kind_(kind), value_(source.node.inputs[input_position]) {
   const ir::Value& input = source.input(input_position);
   format_ = format_of(input);
@@ -21,8 +21,8 @@ Stager::Stager(const StepSource& source, Operands kind, int input_position)
   pixel_bytes_ = int64_t{channels_} * 4 / word_depth(kind);
 }
 
-void Stager::pixels(const Frame& frame, int first, int count, std::byte* to, int step) const {
-  Source from = frame.read(value_, first);
+void InputPacker::pixels(const Frame& frame, int first, int count, std::byte* to, int step) const {
+  InputRows from = frame.read(value_, first);
   from.stride *= step;
   const int64_t row_bytes = kind_ == Operands::kFloat ? pixel_bytes_ : channels_;
   const bool is_dense = from.stride == row_bytes;
@@ -40,7 +40,7 @@ void Stager::pixels(const Frame& frame, int first, int count, std::byte* to, int
   }
 }
 
-void Stager::patch(const Frame& frame, const Patch& patch, std::byte* to) const {
+void InputPacker::patch(const Frame& frame, const Patch& patch, std::byte* to) const {
   const int first = std::clamp(0, patch.columns.begin, patch.columns.end);
   const int end = std::clamp(width_, first, patch.columns.end);
   const int64_t row_bytes = patch.columns.size() * pixel_bytes_;

@@ -7,12 +7,12 @@ namespace twite::cpu {
 // Copies pixels of a value into scratch memory as the left operand of a product: dense, widened or
 // flipped as the kind of operands needs, and with the padding written out, so that the microkernels
 // meet no edge. It may write kOverread bytes past the end.
-class Stager {
+class InputPacker {
  public:
-  Stager(const StepSource& source, Operands kind, int input_position = 0);
+  InputPacker(const StepSource& source, Operands kind, int input_position = 0);
 
   int64_t pixel_bytes() const { return pixel_bytes_; }
-  // What the staged values exceed the true ones by.
+  // What the packed values exceed the true ones by.
   int32_t offset() const { return kind_ == Operands::kQuads ? format_.zero_point : 0; }
   // Whether the value already is what `pixels` would make of it, but for its stride.
   bool changes_nothing() const {

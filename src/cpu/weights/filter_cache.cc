@@ -1,4 +1,4 @@
-#include "cpu/weights/keeper.h"
+#include "cpu/weights/filter_cache.h"
 
 #include <algorithm>
 #include <vector>
@@ -18,8 +18,8 @@ constexpr double kMaxSlowdown = 1.5;
 
 }  // namespace
 
-bool WeightKeeper::keeps_forms(std::span<const StepSource> products,
-                               std::span<const WeightForm> best) {
+bool FilterCache::keeps_forms(std::span<const StepSource> products,
+                              std::span<const WeightForm> best) {
   double best_cycles = 0;
   double kept_cycles = 0;
   for (size_t i = 0; i < products.size(); ++i) {
@@ -33,7 +33,7 @@ bool WeightKeeper::keeps_forms(std::span<const StepSource> products,
   return !is_largest || kept_cycles <= kMaxSlowdown * best_cycles;
 }
 
-Status WeightKeeper::pack(std::span<const StepSource> products, const Machine& machine) {
+Status FilterCache::pack(std::span<const StepSource> products, const Machine& machine) {
   const std::vector<WeightForm> best = choose_forms(products);
   const bool keeps = keeps_forms(products, best);
   std::vector<PackedWeights> packed;
@@ -57,7 +57,7 @@ Status WeightKeeper::pack(std::span<const StepSource> products, const Machine& m
   return {};
 }
 
-Status WeightKeeper::equip(std::span<StepSource> steps, const Machine& machine) {
+Status FilterCache::prepare_filters(std::span<StepSource> steps, const Machine& machine) {
   std::erase_if(filters_, [](const auto& entry) { return entry.first.expired(); });
   std::vector<StepSource> products;
   for (StepSource& step : steps) {

@@ -10,10 +10,11 @@
 namespace twite::cpu {
 
 // The prepared filters of one back end. They outlast its programs, so a new shape packs nothing.
-class WeightKeeper {
+class FilterCache {
  public:
-  // Gives each of `steps`, the nodes of a graph that have a filter, its `filter`, packed.
-  Status equip(std::span<StepSource> steps, const Machine& machine);
+  // `steps` are all the nodes of a graph that have weights. Sets the `filter` of each, and packs
+  // those that are new.
+  Status prepare_filters(std::span<StepSource> steps, const Machine& machine);
 
   // Rises whenever filters that were packed already take new forms.
   const int& generation() const { return generation_; }
