@@ -22,7 +22,7 @@ struct Conv {
   SharedFilter filter;
   Window rows;
   Window columns;
-  // Whether the result reaches a comparison or a rounding with no other product between. Equal
+  // Whether the result reaches a comparison or a rounding with no other window between. Equal
   // windows must then give equal sums, as only direct sums do.
   bool is_thresholded = false;
 

@@ -57,7 +57,8 @@ Evaluator::Loan::Loan(Loan&& other) noexcept
     : tensor_(std::exchange(other.tensor_, nullptr)), contents_(std::move(other.contents_)) {}
 
 Evaluator::Loan::~Loan() {
-  if (tensor_) point(*tensor_, nullptr);
+  // Unless it has been kept meanwhile.
+  if (tensor_ && tensor_->data.data == contents_.get()) point(*tensor_, nullptr);
 }
 
 Evaluator::TensorEntry::~TensorEntry() {
@@ -136,10 +137,15 @@ Status Evaluator::blame(int position, const Status& failure, const char* action)
 
 Status Evaluator::infer(int position) {
   const RegionNode& described = region_.nodes[position];
-  nodes_[position].mark.reset();
+  nodes_[position].prepared_for.reset();
   for (int i = 0; i < described.inputs.size(); ++i) {
     if (described.op->shape_inputs.contains(i) && described.inputs[i] != kNone)
       TWITE_TRY(keep(described.inputs[i]));
+  }
+  for (size_t i = 0; i < described.assumed_ranks.size(); ++i) {
+    TWITE_SUPPORT_ONLY(tensor(described.inputs[i]).rank() == described.assumed_ranks[i],
+                       "node {} has an input of another rank than the file says",
+                       described.origin.index);
   }
   for (const TensorId output : described.outputs) {
     if (!region_.tensors[output].is_borrowed) point(tensors_[output].own, nullptr);
@@ -156,7 +162,9 @@ Result<std::vector<ir::Bytes>> Evaluator::compute(int position) {
     if (input == kNone || !is_deferred(input) ||
         described.op->behaviour == ops::Behaviour::kReadsShapes)
       continue;
-    if (described.op->shape_inputs.contains(i)) TWITE_TRY(keep(input));
+    // What is read for each shape is not computed for each.
+    if (described.op->shape_inputs.contains(i) || described.phase == Phase::kShape)
+      TWITE_TRY(keep(input));
     TWITE_ASSIGN(Loan loan, lend(input));
     loans.push_back(std::move(loan));
   }

@@ -59,12 +59,16 @@ class Evaluator {
   // So a float16 table that is only gathered from is never widened as a whole.
   Status fold_weights();
   bool is_deferred(TensorId id) const { return tensors_[id].deferrals > 0; }
-  // The contents of a tensor that is known before the run.
+
+  // Four ways to the contents of a tensor that is known before the run. A deferred one is computed,
+  // and its bytes last as each says.
+  // As long as the result. For packing weights.
   Result<ir::Bytes> load(TensorId id);
+  // As long as the loan, during which kernels can read it. For folding another constant.
   Result<Loan> lend(TensorId id);
-  // Computes a deferred tensor for good.
+  // For good. For what is read at each shape or each run.
   Status keep(TensorId id);
-  // The contents, as the constant of an ir::Value.
+  // For good, and with spare bytes after it. For the constant of an ir::Value.
   Result<ir::Bytes> padded(TensorId id);
 
   void set_input(TensorId id, const Argument& argument);
@@ -75,8 +79,8 @@ class Evaluator {
 
   TensorState state_of(TensorId id) const;
   void restore(TensorId id, const TensorState& state);
-  // Whoever has had the node prepared last may leave a mark, which the next `prepare` removes.
-  std::shared_ptr<const void>& mark(int position) { return nodes_[position].mark; }
+  // Identifies the plan for whose shapes the node's kernel stands prepared. `prepare` clears it.
+  std::shared_ptr<const void>& prepared_for(int position) { return nodes_[position].prepared_for; }
 
  private:
   struct TensorEntry {
@@ -93,7 +97,7 @@ class Evaluator {
   struct NodeEntry {
     ops::Instance instance;
     std::vector<ops::TensorRef> operands;  // The inputs, and then the outputs.
-    std::shared_ptr<const void> mark;
+    std::shared_ptr<const void> prepared_for;
   };
 
   void instantiate(TensorId id);

@@ -37,7 +37,7 @@ void Function::write_key(std::span<const Argument> arguments) {
   }
 }
 
-Result<Function::Plan> Function::make_plan(std::span<const Argument> arguments) {
+Result<Plan> Function::make_plan(std::span<const Argument> arguments) {
   TWITE_TRY(evaluator_.fold_weights());
   for (const int position : read_inputs_)
     evaluator_.set_input(region_.inputs[position], arguments[position]);
@@ -52,40 +52,30 @@ Result<Function::Plan> Function::make_plan(std::span<const Argument> arguments) 
     plan.outputs.push_back({evaluator_.tensor(id).type(), evaluator_.state_of(id)});
     plan.outputs.back().may_overwrite_input = i < region_.inputs.size() && builder.may_overwrite(i);
   }
-  plan.bytes = plan.executable->bytes() + static_cast<int64_t>(key_.size() * sizeof(int));
-  for (const RegionNode& node : region_.nodes) {
-    for (const TensorId output : node.outputs)
-      plan.bytes += node.phase == Phase::kShape
-                        ? static_cast<int64_t>(evaluator_.tensor(output).raw().bytes)
-                        : 0;
-  }
+  plan.bytes = plan.executable->bytes() + bytes_that_follow_shapes() +
+               static_cast<int64_t>(key_.size() * sizeof(int));
   return plan;
 }
 
-// A random plan goes, and not the oldest: a loop that goes through more shapes than fit would
-// always have just lost the plan that it needs next.
-void Function::make_room_for(const Plan& plan) {
-  std::erase_if(plans_, [](const auto& kept) { return !kept.second.executable->is_current(); });
-  int64_t bytes = plan.bytes;
-  for (const auto& [key, kept] : plans_) bytes += kept.bytes;
-  while (!plans_.empty() && (plans_.size() >= kMaxPlans || bytes > kMaxPlanBytes)) {
-    const auto evicted = std::next(plans_.begin(), static_cast<int>(evictions_() % plans_.size()));
-    bytes -= evicted->second.bytes;
-    plans_.erase(evicted);
+int64_t Function::bytes_that_follow_shapes() const {
+  size_t bytes = 0;
+  for (const RegionNode& node : region_.nodes) {
+    if (node.phase != Phase::kShape) continue;
+    for (const TensorId output : node.outputs) bytes += evaluator_.tensor(output).raw().bytes;
   }
+  return static_cast<int64_t>(bytes);
 }
 
 Status Function::select_plan(std::span<const Argument> arguments) {
-  auto found = plans_.find(key_);
-  if (found == plans_.end()) {
-    TWITE_ASSIGN(Plan plan, make_plan(arguments));
-    make_room_for(plan);
-    found = plans_.emplace(key_, std::move(plan)).first;
+  const Plan* plan = plans_.find(key_);
+  if (plan == nullptr) {
+    TWITE_ASSIGN(Plan made, make_plan(arguments));
+    plan = &plans_.add(key_, std::move(made));
   } else {
-    for (const auto& call : found->second.plain_calls) TWITE_TRY(call->activate());
+    for (const auto& call : plan->plain_calls) TWITE_TRY(call->activate());
   }
-  found->second.executable->reserve();
-  current_ = &found->second;
+  plan->executable->reserve();
+  current_ = plan;
   return {};
 }
 
@@ -96,7 +86,7 @@ Status Function::prepare(std::span<const Argument> arguments) {
     return select_plan(arguments);
   } catch (const std::bad_alloc&) {
     // What is kept only to save time must not be what passes a limit.
-    if (plans_.size() <= plans_.count(key_)) throw;
+    if (plans_.size() <= (plans_.find(key_) ? 1 : 0)) throw;
     plans_.clear();
   }
   return select_plan(arguments);

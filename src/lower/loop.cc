@@ -14,6 +14,10 @@
 namespace twite::lower {
 namespace {
 
+// Products for all steps at once may take this much. More would leave every cache, and be wasted on
+// a loop that ends early.
+constexpr size_t kMaxHoistedBytes = 32 << 20;
+
 // A buffer that has to grow doubles, so that a state which gains a row at each step moves seldom.
 void make_room(AlignedBuffer& buffer, size_t bytes, size_t kept_bytes = 0) {
   if (buffer.size() >= bytes + ir::kSpareBytes) return;
@@ -28,6 +32,11 @@ Status check_verdict(const Function::Output& verdict) {
   return {};
 }
 
+bool has_effects(const Region& region) {
+  return std::any_of(region.nodes.begin(), region.nodes.end(),
+                     [&](const RegionNode& node) { return region.has_effects(node); });
+}
+
 std::vector<int> ranks_of(const ops::Node& node) {
   std::vector<int> ranks(node.input_count());
   for (int i = 0; i < node.input_count(); ++i) ranks[i] = node.input(i).rank();
@@ -40,7 +49,7 @@ Status Loop::build() {
   TfLiteContext* subgraph = source_.origin.subgraph;
   step_.reset();
   int inlined = 0;
-  TWITE_ASSIGN(LoopRegions regions, regions_of_loop(source_, owner_, inlined));
+  TWITE_ASSIGN(LoopRegions regions, regions_of_loop(source_, owner_, inlined, multiplies_ahead_));
   state_.clear();
   for (const int position : regions.carried) state_.push_back({position});
   inputs_.clear();
@@ -49,6 +58,7 @@ Status Loop::build() {
   buffers_ = std::vector<AlignedBuffer>(regions.step.inputs.size());
   arguments_.resize(regions.step.inputs.size());
   bindings_.resize(regions.step.inputs.size() + regions.step.outputs.size());
+  test_bindings_.resize(inputs_.size() + 1);
   premises_ = Premises(subgraph, ints_of(source_.raw.inputs));
   ranks_ = ranks_of(node());
   const auto compile = [&](Region& region) {
@@ -87,6 +97,8 @@ Status Loop::plan() {
     const Region& step = step_->region();
     TWITE_REQUIRE(hoisted.type == step.tensors[step.inputs[i]].type,
                   "a tensor has another type than the file says");
+    TWITE_SUPPORT_ONLY(!multiplies_ahead_ || hoisted.state.bytes <= kMaxHoistedBytes,
+                       "the products for all steps are too large");
     arguments_[i] = {hoisted.state.dims, hoisted.state.bytes};
     make_room(buffers_[i], hoisted.state.bytes);
   }
@@ -115,12 +127,27 @@ Status Loop::declare_outputs() {
   return {};
 }
 
+// The runtime gives no memory to an output that nobody reads, but the plain kernel writes them all.
+Status Loop::prepare_to_call_subgraphs(const Status& reason) {
+  log_info("node {} (WHILE) calls its subgraphs: {}", source_.origin.index, reason.message());
+  calls_subgraphs_ = true;
+  TWITE_TRY(source_.builtin->instance().prepare(node()));
+  for (int i = 0; i < node().output_count(); ++i) {
+    if (!is_read_in_subgraph({source_.origin.subgraph, source_.raw.outputs->data[i]}))
+      TWITE_TRY(ops::declare_output(node(), i, ops::Tensor()));
+  }
+  return {};
+}
+
 Status Loop::prepare() {
-  const Status planned = plan();
-  calls_subgraphs_ = !planned.ok();
-  if (calls_subgraphs_)
-    log_info("node {} (WHILE) calls its subgraphs: {}", source_.origin.index, planned.message());
-  return calls_subgraphs_ ? source_.builtin->instance().prepare(node()) : declare_outputs();
+  Status planned = plan();
+  if (planned.is(ErrorKind::kUnsupported) && std::exchange(multiplies_ahead_, false)) {
+    step_.reset();
+    planned = plan();
+  }
+  if (!planned.ok()) return prepare_to_call_subgraphs(planned);
+  calls_subgraphs_ = false;
+  return declare_outputs();
 }
 
 // An invariant that lacks spare bytes is copied here, or each step would do so.
@@ -166,6 +193,12 @@ bool Loop::take_result(int index) {
   return true;
 }
 
+Status Loop::run_first_test() {
+  std::copy_n(bindings_.begin(), inputs_.size(), test_bindings_.begin());
+  test_bindings_.back() = {goes_on_.data(), true};
+  return first_test_->run(test_bindings_, source_.origin.subgraph, true);
+}
+
 Status Loop::run_steps() {
   TfLiteContext* subgraph = source_.origin.subgraph;
   TWITE_TRY(prologue_->run(std::span(bindings_).first(arguments_.size()), subgraph, true));
@@ -175,7 +208,12 @@ Status Loop::run_steps() {
   for (int64_t steps = 0; goes_on_[0] != std::byte{0}; ++steps) {
     // A step without nodes would never notice.
     TWITE_REQUIRE_OR(!is_cancelled(subgraph), cancelled("cancelled after {} iterations", steps));
-    if (std::exchange(needs_plan, false)) TWITE_TRY(plan_step());
+    if (std::exchange(needs_plan, false)) {
+      const Status planned = plan_step();
+      // A rewrite may not hold for the new shapes. Without effects, the loop can start again.
+      if (!planned.ok() && !has_effects(step_->region())) return prepare_to_call_subgraphs(planned);
+      if (!planned.ok()) return wrap(planned, "{}");
+    }
     for (int i = 0; i < state_.size(); ++i) bind_result(i);
     TWITE_TRY(step_->run(bindings_, subgraph, true));
     for (int i = 0; i < state_.size(); ++i) needs_plan |= take_result(i);
@@ -212,16 +250,13 @@ Status Loop::invoke() {
   const tflite::ScopedProfile event(
       Graph::of(source_.origin.subgraph).active_profiler(), source_.name,
       tflite::Profiler::EventType::OPERATOR_INVOKE_EVENT, source_.origin.index);
-  if (calls_subgraphs_) return source_.builtin->instance().invoke(node());
-  read_arguments();
-  bind_inputs();
-  // The first test's output takes the place of the binding after the inputs for a moment.
-  const ir::Binding displaced = std::exchange(bindings_[inputs_.size()], {goes_on_.data(), true});
-  TWITE_TRY(first_test_->run(std::span(bindings_).first(inputs_.size() + 1),
-                             source_.origin.subgraph, true));
-  bindings_[inputs_.size()] = displaced;
-  if (goes_on_[0] != std::byte{0}) TWITE_TRY(run_steps());
-  return write_outputs();
+  if (!calls_subgraphs_) {
+    read_arguments();
+    bind_inputs();
+    TWITE_TRY(run_first_test());
+    if (goes_on_[0] != std::byte{0}) TWITE_TRY(run_steps());
+  }
+  return calls_subgraphs_ ? source_.builtin->instance().invoke(node()) : write_outputs();
 }
 
 }  // namespace twite::lower

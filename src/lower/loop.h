@@ -5,7 +5,8 @@
 // Each value of the state has two buffers. A step reads one and writes the other, and then the two
 // change places, so nothing is copied. Where the step only replaces a part of a value, or appends
 // to it, both are the same buffer, and only that part is written. A state that grows gives each
-// step new shapes, and so a plan of its own, which later invocations find again.
+// step new shapes, and so a plan of its own, which later invocations find again if it is still
+// kept.
 
 #include <array>
 #include <memory>
@@ -39,9 +40,11 @@ class Loop final : public Replacement {
   Status plan();
   Status plan_step();
   Status declare_outputs();
+  Status prepare_to_call_subgraphs(const Status& reason);
   void bind_inputs();
   void bind_result(int index);
   bool take_result(int index);
+  Status run_first_test();
   Status run_steps();
   Status write_outputs();
 
@@ -55,14 +58,23 @@ class Loop final : public Replacement {
   std::unique_ptr<Function> step_;
   // If planning fails, the plain kernel either does better or names the cause.
   bool calls_subgraphs_ = false;
+  bool multiplies_ahead_ = true;  // As for regions_of_loop, until that has not suited some shapes.
   bool keeps_shapes_ = false;
 
+  // These five are indexed alike, by the step's inputs and then its outputs:
+  //
+  //   | state | invariants | hoisted values | new state | goes on |
+  //   | state_|
+  //   | inputs_            |
+  //   | buffers_, arguments_                |
+  //   | bindings_                                                 |
   std::vector<Carried> state_;
-  std::vector<int> inputs_;             // The tensors behind the state and the invariants.
-  std::vector<AlignedBuffer> buffers_;  // By input of the step: a padded copy, or a hoisted value.
+  std::vector<int> inputs_;             // The interpreter's tensors.
+  std::vector<AlignedBuffer> buffers_;  // A padded copy of an invariant, or a hoisted value.
+  std::vector<Argument> arguments_;
+  std::vector<ir::Binding> bindings_;
+  std::vector<ir::Binding> test_bindings_;
   std::vector<bool> is_output_read_;
-  std::vector<Argument> arguments_;    // Of the step. The other two functions take the first ones.
-  std::vector<ir::Binding> bindings_;  // Likewise, followed by the step's outputs.
   std::array<std::byte, 1 + ir::kSpareBytes> goes_on_{};
 };
 

@@ -68,12 +68,14 @@ Status add_step(const SourceNode& loop, const TfLiteDelegate* owner, int& inline
   Importer importer(step, loop.origin.subgraph, owner, inlined);
   TWITE_ASSIGN(const std::vector<TensorId> arguments,
                add_arguments(loop, regions.carried, step, importer));
-  TWITE_ASSIGN(const std::vector<TensorId> results,
+  TWITE_ASSIGN(std::vector<TensorId> results,
                importer.add_callee(params.body_subgraph_index, arguments));
   for (const int position : regions.carried) {
     TWITE_TRY(
         importer.check_alike(results[position], step.tensors[arguments[position]].origin.tensor()));
     step.outputs.push_back(results[position]);
+    // The condition must see the state as the next step will.
+    results[position] = rounded(step, results[position], loop.origin);
   }
   return add_test(step, importer, params.cond_subgraph_index, results);
 }
@@ -81,7 +83,7 @@ Status add_step(const SourceNode& loop, const TfLiteDelegate* owner, int& inline
 }  // namespace
 
 Result<LoopRegions> regions_of_loop(const SourceNode& loop, const TfLiteDelegate* owner,
-                                    int& inlined) {
+                                    int& inlined, bool multiplies_ahead) {
   const ops::Node node(loop.origin.subgraph, &loop.raw);
   TWITE_TRY(loop.builtin->instance().check_arity(node));
   const auto& params = node.params<TfLiteWhileParams>();
@@ -99,7 +101,8 @@ Result<LoopRegions> regions_of_loop(const SourceNode& loop, const TfLiteDelegate
   recognize_row_replacements(regions.step);
   rewrite(regions.step);
   TWITE_TRY(regions.step.check_static());
-  regions.prologue = hoist_invariants(regions.step, static_cast<int>(regions.carried.size()));
+  regions.prologue =
+      hoist_invariants(regions.step, static_cast<int>(regions.carried.size()), multiplies_ahead);
   return regions;
 }
 

@@ -25,8 +25,8 @@ struct LoopRegions {
 };
 
 // The failure says why the loop must call its subgraphs instead. `owner` and `inlined` are as for
-// Importer.
+// Importer, and `multiplies_ahead` is as for hoist_invariants.
 Result<LoopRegions> regions_of_loop(const SourceNode& loop, const TfLiteDelegate* owner,
-                                    int& inlined);
+                                    int& inlined, bool multiplies_ahead);
 
 }  // namespace twite::lower

@@ -20,16 +20,16 @@ PlainCall::PlainCall(Evaluator& evaluator, int position, const std::vector<Tenso
     }
   }
   states_ = std::make_shared<const States>(std::move(states));
-  evaluator.mark(position) = states_;
+  evaluator.prepared_for(position) = states_;
   for (const TensorId id : operands) operands_.push_back(&evaluator.tensor(id).raw());
 }
 
 Status PlainCall::activate() {
   for (const auto& [id, state] : *states_) evaluator_.restore(id, state);
-  const auto* prepared_for = static_cast<const States*>(evaluator_.mark(position_).get());
+  const auto* prepared_for = static_cast<const States*>(evaluator_.prepared_for(position_).get());
   if (!always_prepares_ && prepared_for && *prepared_for == *states_) return {};
   TWITE_TRY(evaluator_.prepare(position_));
-  evaluator_.mark(position_) = states_;
+  evaluator_.prepared_for(position_) = states_;
   return {};
 }
 

@@ -53,6 +53,7 @@ struct RegionNode {
   Phase phase = Phase::kRun;
   // Whether its outputs get their shapes only as it runs, whatever is known of its inputs.
   bool is_dynamic = false;
+  std::vector<int> assumed_ranks;     // Of its first inputs, if a rewrite holds only for those.
   std::shared_ptr<void> own_options;  // What `raw` points to, if a rewrite has changed them.
 
   bool is(const ops::Operator& other) const { return op == &other; }

@@ -11,7 +11,7 @@
 namespace {
 
 // Vector kernels may read this far past the end of a tensor.
-constexpr size_t kSpareBytes = 16;
+constexpr size_t kTailBytes = 16;
 constexpr size_t kAlignment = alignof(std::max_align_t);  // As from `malloc`.
 
 bool owns_heap_data(const TfLiteTensor& tensor) {
@@ -19,24 +19,24 @@ bool owns_heap_data(const TfLiteTensor& tensor) {
 }
 
 void* allocate(size_t bytes, TfLiteAllocator* allocator) {
-  if (allocator == nullptr) return std::malloc(bytes + kSpareBytes);
-  return allocator->allocate(allocator->data, bytes + kSpareBytes, kAlignment);
+  if (allocator == nullptr) return std::malloc(bytes + kTailBytes);
+  return allocator->allocate(allocator->data, bytes + kTailBytes, kAlignment);
 }
 
 void deallocate(void* block, size_t bytes, TfLiteAllocator* allocator) {
   if (allocator == nullptr) {
     std::free(block);
   } else if (block != nullptr) {
-    allocator->deallocate(allocator->data, block, bytes + kSpareBytes, kAlignment);
+    allocator->deallocate(allocator->data, block, bytes + kTailBytes, kAlignment);
   }
 }
 
 // On failure the old block stays valid.
 void* reallocate(void* block, size_t old_bytes, size_t bytes, TfLiteAllocator* allocator) {
-  if (allocator == nullptr) return std::realloc(block, bytes + kSpareBytes);
+  if (allocator == nullptr) return std::realloc(block, bytes + kTailBytes);
   if (allocator->reallocate != nullptr) {
-    return allocator->reallocate(allocator->data, block, old_bytes + kSpareBytes,
-                                 bytes + kSpareBytes, kAlignment);
+    return allocator->reallocate(allocator->data, block, old_bytes + kTailBytes, bytes + kTailBytes,
+                                 kAlignment);
   }
   void* moved = allocate(bytes, allocator);
   if (moved == nullptr) return nullptr;
@@ -76,7 +76,7 @@ TfLiteStatus TfLiteTensorResizeMaybeCopyWithAllocator(size_t num_bytes, TfLiteTe
                                                       bool preserve_data,
                                                       TfLiteAllocator* allocator) {
   if (!owns_heap_data(*tensor)) return kTfLiteOk;
-  if (num_bytes > PTRDIFF_MAX - kSpareBytes) return kTfLiteError;
+  if (num_bytes > PTRDIFF_MAX - kTailBytes) return kTfLiteError;
 
   // An allocator is told the size of each block that it gets back, so only `malloc`'s may shrink
   // in place.

@@ -152,3 +152,39 @@ def test_a_resize_to_the_same_size_may_shift_the_samples(rng, align_corners, hal
     image, size = random_values(rng, "float32", (1, 3, 4, 2)), const(np.array([3, 4], "int32"))
     options = {"align_corners": align_corners, "half_pixel_centers": half_pixel_centers}
     assert_agrees(one_op("RESIZE_NEAREST_NEIGHBOR", [image, size], "float32", **options))
+
+
+def direct_sums(x, weights):
+    padded = np.pad(x.astype("float64"), ((0, 0), (1, 1), (1, 1), (0, 0)))
+    height, width = x.shape[1:3]
+    return sum(
+        padded[:, i : i + height, j : j + width] @ weights[:, i, j].T for i, j in np.ndindex(3, 3)
+    )
+
+
+def convolve(graph, x, weights):
+    bias = const(np.zeros(len(weights), "float32"))
+    return graph.add("CONV_2D", [x, const(weights, "float32"), bias], "float32", **SAME)
+
+
+def test_counts_reach_a_threshold_through_a_pointwise_layer(rng):
+    mask = (rng.random((1, 32, 32, 32)) < 0.3).astype("float32")
+    counts, graph = rng.integers(1, 4, (32, 3, 3, 32)), Graph()
+    y = convolve(graph, mask, counts / 8192)
+    graph.add("FLOOR", [convolve(graph, y, np.eye(32).reshape(32, 1, 1, 32) * 8192)], "float32")
+    assert_close(run(Model(graph))[0], direct_sums(mask, counts).astype("float32"), atol=0, rtol=0)
+
+
+def test_pruned_weights_give_exact_zeros(rng):
+    x, graph = np.zeros((1, 32, 32, 32), "float32"), Graph()
+    x[0, 4::8, 4::8, 0] = 1
+    weights = rng.normal(size=(32, 3, 3, 32)) * (rng.random((32, 3, 3, 32)) < 0.5)
+    convolve(graph, x, weights)
+    assert_close(run(Model(graph))[0] == 0, direct_sums(x, weights) == 0)
+
+
+def test_softplus_with_ones_of_a_higher_rank():
+    graph = Graph()
+    power = graph.add("EXP", [np.float32([100, 0])], "float32")
+    graph.add("LOG", [graph.add("ADD", [power, const([[1.0]])], "float32")], "float32")
+    assert_close(run(Model(graph))[0], np.float32([[100, np.log(2)]]))

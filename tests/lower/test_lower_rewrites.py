@@ -52,3 +52,28 @@ def test_a_table_is_gathered_before_it_is_converted(rng, monkeypatch, dtype):
     steps = [[rng.integers(20000, size=count, dtype="int32")] for count in (1, 17, 5, 17)]
     for (indices,), (y,) in zip(steps, run_steps(Model(graph), steps), strict=True):
         assert_close(y, real[indices], atol=0, rtol=0)
+
+
+def test_a_square_stays_wide_beside_narrow_values():
+    x, graph = feed([300, 1], "float16"), Graph()
+    both = graph.add("CONCATENATION", [graph.add("MUL", [x, x], "float16"), x], "float16", axis=0)
+    graph.add("MEAN", [both, const([0])], "float16")
+    assert run(Model(graph))[0] == np.float16((90000 + 1 + 300 + 1) / 4)
+
+
+@pytest.mark.parametrize("name", ["SLICE", "GATHER"])
+def test_a_table_of_positions_follows_the_length(rng, name):
+    values, graph = random_values(rng, "float16", (1024, 64)), Graph()
+    x = feed(np.zeros((1, 64), np.float32))
+    table = graph.add("DEQUANTIZE", [const(values)], "float32")
+    shape = graph.add("SHAPE", [x], "int32", out_type="INT32")
+    if name == "SLICE":
+        rows = graph.add("SLICE", [table, const([0, 0]), shape], "float32")
+    else:
+        length = graph.add("GATHER", [shape, const(0)], "int32", axis=0)
+        positions = graph.add("RANGE", [const(0), length, const(1)], "int32")
+        rows = graph.add("GATHER", [table, positions], "float32", axis=0)
+    graph.add("ADD", [x, rows], "float32")
+    steps = [[random_values(rng, "float32", (length, 64))] for length in (3, 40, 3, 7)]
+    for (x,), (y,) in zip(steps, run_steps(Model(graph), steps), strict=True):
+        assert_close(y, x + values[: len(x)])

@@ -176,6 +176,8 @@ void winograd_output(const WinogradArgs& shared) {
 }
 
 // The taps are recovered from their transform, so that no second copy of the weights is needed.
+// That leaves an error of a few units in the last place of the largest. A tap within it was a zero,
+// as pruning leaves them, and becomes one again.
 template <class Isa, class Rule>
 TWITE_INLINE void recover_taps(InputRows transformed, typename Isa::Floats (&taps)[3][3]) {
   using Floats = typename Isa::Floats;
@@ -190,6 +192,15 @@ TWITE_INLINE void recover_taps(InputRows transformed, typename Isa::Floats (&tap
   TWITE_UNROLL for (int j = 0; j < 3; ++j) {
     const Floats column[4] = {rows[0][j], rows[1][j], rows[2][j], rows[3][j]};
     Rule::recover(column, taps[j]);
+  }
+  const auto magnitude = [](Floats x) TWITE_INLINE_LAMBDA { return Isa::max(x, -x); };
+  Floats largest{};
+  TWITE_UNROLL for (int tap = 0; tap < 9; ++tap) {
+    largest = Isa::max(magnitude(taps[tap / 3][tap % 3]), largest);
+  }
+  TWITE_UNROLL for (int tap = 0; tap < 9; ++tap) {
+    Floats& weight = taps[tap / 3][tap % 3];
+    weight = magnitude(weight) < largest * 0x1p-19F ? Floats{} : weight;
   }
 }
 

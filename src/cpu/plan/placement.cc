@@ -107,7 +107,8 @@ void Placement::link_concat(const ir::Node& node) {
 void Placement::link_update(const ir::Node& node) {
   if (!node.as<ir::Call>()->updates_in_place || graph_.readers(node.inputs[0]) != 1) return;
   const ir::ValueId output = node.output();
-  // In a run of updates, each old value is the next one's new.
+  // In c = update(update(a)), the middle value is overwritten, which would bar it from hosting. But
+  // `a` is the one guest that it can have, since `a` is dead by then too.
   const bool was_overwritten = is_overwritten_[output];
   is_overwritten_[output] = false;
   is_overwritten_[node.inputs[0]] = try_link(node.inputs[0], {output, 0, false});

@@ -6,8 +6,8 @@
 //
 // It relies on steps that take any stride from one pixel to the next. With floats,
 //
-//   a = conv(x), 16 channels      b = conv(x), 8 channels      c = concat(a, b)      d = c[...,
-//   4:12]
+//   a = conv(x), 16 channels      c = concat(a, b)
+//   b = conv(x), 8 channels       d = c[..., 4:12]
 //
 // only `c` owns memory, and neither the concatenation nor the slice gets a step:
 //
@@ -19,7 +19,7 @@
 //
 // Each value gets at most one link to a host. A link is declined if the value has its place
 // already, as an input or an output of the graph has, or if a step needs it dense. The copy then
-// stays.
+// stays. A value that is read only to have a part of it replaced lies where the result will be.
 
 #include <span>
 #include <vector>

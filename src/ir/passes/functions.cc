@@ -70,7 +70,7 @@ Proposal recognize_softplus(const Graph& graph, const Node& node) {
   if (add == nullptr) return {};
   return either_order(*add, [&](ValueId power, ValueId one) -> Proposal {
     const Node* exp = produced_by<Unary>(graph, power, kExp);
-    if (exp == nullptr || graph[power].shape != graph[node.output()].shape ||
+    if (exp == nullptr || graph[power].shape.size() != graph[node.output()].shape.size() ||
         !is_all_ones(graph[one]))
       return {};
     return with_op(node, Unary{kSoftplus}, exp->inputs);

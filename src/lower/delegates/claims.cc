@@ -28,7 +28,7 @@ Status check_call(const SourceNode& source, const TfLiteDelegate* owner) {
   int nodes = 0;
   const Status status =
       &source.builtin->op() == &ops::kWhile
-          ? regions_of_loop(source, owner, nodes).status()
+          ? regions_of_loop(source, owner, nodes, false).status()
           : region_of({&source, 1}, ints_of(source.raw.outputs), owner, nodes).status();
   left -= nodes;
   if (!status.ok()) return wrap(status, "it is control flow that cannot be compiled: {}");

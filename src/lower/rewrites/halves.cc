@@ -2,7 +2,7 @@
 // to the next. That is faster, and models rely on it: in the mean of squares that begins an RMS
 // norm,
 //
-//   x = 300        x * x = 90000, which is infinity in float16        mean = 1400
+//   x = 300        x * x = 90000, which is infinity in float16        the mean of 64 = 1407
 //
 // only the middle value is out of range. A value is rounded where the model says CAST, and where it
 // leaves the region. Operators that only move data leave it narrow if it is, so a float16 cache or
@@ -18,6 +18,16 @@
 
 namespace twite::lower {
 namespace {
+
+RegionNode conversion(const RegionNode& served, TensorId from, TensorId to) {
+  return {.op = &ops::kCast,
+          .lowering = cast,
+          .name = served.name,
+          .origin = served.origin,
+          .inputs = {from},
+          .outputs = {to},
+          .phase = served.phase};
+}
 
 class Widener {
  public:
@@ -57,13 +67,20 @@ class Widener {
     if (!types.empty() && (any_input(is_refused) || !types.contains(kTfLiteFloat32))) return false;
     const bool only_moves_data = node.op->elements == ops::Elements::kCopied ||
                                  node.op->behaviour == ops::Behaviour::kReadsShapes;
-    const bool calculates = !only_moves_data && !node.is(ops::kCast) && is_half(node.outputs[0]);
-    // A plain kernel at the end of the region would gain nothing.
+    const bool has_wide_input = any_input([&](TensorId id) { return is_born_wide(id); });
     const bool is_last =
         std::count(region_.outputs.begin(), region_.outputs.end(), node.outputs[0]) > 0;
-    if (calculates && !(is_last && node.lowering == plain)) return true;
-    if (!only_moves_data) return any_input([&](TensorId id) { return is_born_wide(id); });
-    return !any_input([&](TensorId id) { return is_computed_half(id) && !is_born_wide(id); });
+    if (only_moves_data) {
+      // Mixed inputs, as in CONCATENATION(old, new), are widened unless they make a cache: one that
+      // is updated in place, or that leaves the region and is rounded anyway.
+      const bool has_narrow_input =
+          any_input([&](TensorId id) { return is_computed_half(id) && !is_born_wide(id); });
+      return has_wide_input && !(has_narrow_input && (is_last || node.op->updates_first_input));
+    }
+    // Arithmetic starts a wide value, unless it is a plain kernel at the region's end. Comparisons
+    // and casts only take one as it comes.
+    const bool is_arithmetic = !node.is(ops::kCast) && is_half(node.outputs[0]);
+    return has_wide_input || (is_arithmetic && !(is_last && node.lowering == plain));
   }
 
   void add(int position) {
@@ -88,16 +105,6 @@ class Widener {
     region_.nodes.push_back(std::move(node));
   }
 
-  static RegionNode conversion(const RegionNode& served, TensorId from, TensorId to) {
-    return {.op = &ops::kCast,
-            .lowering = cast,
-            .name = served.name,
-            .origin = served.origin,
-            .inputs = {from},
-            .outputs = {to},
-            .phase = served.phase};
-  }
-
   TensorId wide_version(TensorId id, const RegionNode& reader) {
     if (wide_[id] == kNone) {
       wide_[id] = region_.add_tensor_like(id, kTfLiteFloat32);
@@ -120,6 +127,14 @@ class Widener {
 };
 
 }  // namespace
+
+TensorId rounded(Region& region, TensorId id, Origin origin) {
+  const TfLiteType type = region.tensors[id].type;
+  if (!ops::kHalfTypes.contains(type)) return id;
+  const TensorId result = region.add_tensor_like(id, type);
+  region.nodes.push_back(conversion({.name = "CAST", .origin = origin}, id, result));
+  return result;
+}
 
 void keep_halves_wide(Region& region) {
   const auto is_computed_half = [](const RegionTensor& tensor) {

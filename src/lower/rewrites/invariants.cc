@@ -78,6 +78,7 @@ void multiply_before_gathering(Region& step, int carried) {
     const TensorId result = product.outputs[0];
     gather.inputs[0] = product.outputs[0] = step.add_tensor_like(result, step.tensors[result].type);
     gather.outputs = {result};
+    gather.assumed_ranks = {3, 0};
     gathers.emplace_back(position, std::move(gather));
   }
   step.insert_after(std::move(gathers));
@@ -85,15 +86,16 @@ void multiply_before_gathering(Region& step, int carried) {
 
 }  // namespace
 
-Region hoist_invariants(Region& step, int carried) {
-  multiply_before_gathering(step, carried);
+Region hoist_invariants(Region& step, int carried, bool multiplies_ahead) {
+  if (multiplies_ahead) multiply_before_gathering(step, carried);
   step.settle_phases();
   const std::vector<bool> varies = find_varying(step, carried);
   Region prologue = step;
   std::erase_if(prologue.nodes, [&](const RegionNode& node) { return step.has_effects(node); });
 
-  // Every invariant is offered as an input, and those that are still read afterwards stay one.
-  const auto first_offered = static_cast<std::ptrdiff_t>(step.inputs.size());
+  // Every invariant is a candidate for an input. Pruning drops the nodes that compute inputs, and
+  // the candidates that are still read afterwards are the ones to keep.
+  const auto first_candidate = static_cast<std::ptrdiff_t>(step.inputs.size());
   for (const RegionNode& node : step.nodes) {
     for (const TensorId output : node.outputs) {
       if (node.phase == Phase::kRun && !varies[output]) step.inputs.push_back(output);
@@ -101,10 +103,10 @@ Region hoist_invariants(Region& step, int carried) {
   }
   step.prune();
   const std::vector<bool> is_read = step.read_tensors();
-  step.inputs.erase(std::remove_if(step.inputs.begin() + first_offered, step.inputs.end(),
+  step.inputs.erase(std::remove_if(step.inputs.begin() + first_candidate, step.inputs.end(),
                                    [&](TensorId id) { return !is_read[id]; }),
                     step.inputs.end());
-  prologue.outputs.assign(step.inputs.begin() + first_offered, step.inputs.end());
+  prologue.outputs.assign(step.inputs.begin() + first_candidate, step.inputs.end());
   prologue.prune();
   return prologue;
 }

@@ -14,12 +14,17 @@ void rewrite(Region& region);
 void keep_halves_wide(Region& region);
 void gather_before_dequantizing(Region& region);
 
+// The same value, but as keep_halves_wide would store it. A node for that may be appended, which
+// serves the one at `origin`.
+TensorId rounded(Region& region, TensorId id, Origin origin);
+
 // For one step of a loop. Its first `carried` inputs are its first outputs of the step before.
 
 // The result fails to prepare unless each row is one, so a loop must be able to do without it.
 void recognize_row_replacements(Region& step);
 // Takes out of `step` the work that is the same each time, and gives it as a region with the same
-// inputs. Its outputs become further inputs of `step`.
-Region hoist_invariants(Region& step, int carried);
+// inputs. Its outputs become further inputs of `step`. If it `multiplies_ahead`, that includes a
+// recurrent layer's products for all steps, and the step then refuses inputs of unforeseen ranks.
+Region hoist_invariants(Region& step, int carried, bool multiplies_ahead);
 
 }  // namespace twite::lower

@@ -28,7 +28,7 @@ void gather_before_dequantizing(Region& region) {
   std::vector<std::pair<int, RegionNode>> conversions;
   for (int position = 0; position < region.nodes.size(); ++position) {
     RegionNode& gather = region.nodes[position];
-    if (!(gather.is(ops::kGather) || gather.is(ops::kGatherNd)) || gather.phase != Phase::kRun ||
+    if (!(gather.is(ops::kGather) || gather.is(ops::kGatherNd)) || gather.phase == Phase::kModel ||
         producers[gather.inputs[0]] == kNone)
       continue;
     const RegionNode& producer = region.nodes[producers[gather.inputs[0]]];

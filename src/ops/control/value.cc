@@ -63,9 +63,9 @@ Status copy_contents(Tensor source, Tensor target, const char* role) {
   TWITE_REQUIRE(!target.is_constant(), "{} is a constant", role);
   const size_t bytes = content_bytes(source);
   if (type_bits(source.type()) == 0) TWITE_TRY(make_room(target, bytes));
-  TWITE_REQUIRE(target.raw().bytes == bytes && (bytes == 0 || target.bytes()),
-                "{} has the fixed shape {}, but receives shape {}", role, target.shape(),
-                source.shape());
+  TWITE_REQUIRE(target.raw().bytes == 0 || target.bytes(), "{} has no memory", role);
+  TWITE_REQUIRE(target.raw().bytes == bytes, "{} has the fixed shape {}, but receives shape {}",
+                role, target.shape(), source.shape());
   TWITE_TRY(copy_bytes(source, target, bytes));
   if (!needs_rescaling(source, target)) return {};
   const TfLiteQuantizationParams from = source.raw().params;
