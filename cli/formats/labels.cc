@@ -97,7 +97,7 @@ Labels Labels::without_last() const {
   return Labels(std::move(kept));
 }
 
-LabelList::LabelList(std::string_view file) {
+LabelList::LabelList(std::string_view file, bool is_packed) {
   Lines lines = text_lines(file);
   as_written_ = by_position(lines);
   Lines plain = with_text(lines);
@@ -106,6 +106,8 @@ LabelList::LabelList(std::string_view file) {
                          !may_be_comment(plain.back()) &&
                          std::is_partitioned(plain.begin(), plain.end(), may_be_comment);
   std::erase_if(plain, may_be_comment);
+  drop_empty_fields(plain);
+  plain = with_text(plain);
   const std::optional<Numbering> numbering = find_numbering("", plain);
   const bool has_comments = is_headed || std::any_of(lines.begin(), lines.end(), is_comment) ||
                             (numbering && counts_classes(*numbering));
@@ -114,12 +116,13 @@ LabelList::LabelList(std::string_view file) {
     lines = with_text(lines);
     remark_ = "its comments do not count";
   }
+  drop_empty_fields(lines);
   if (with_text(lines).empty()) throw FormatError("holds no labels");
   refuse_nested_formats(with_text(lines));
-  read_lines(std::move(lines));
+  read_lines(std::move(lines), is_packed);
 }
 
-void LabelList::read_lines(Lines lines) {
+void LabelList::read_lines(Lines lines, bool is_packed) {
   const Lines filled = with_text(lines);
   std::optional<Numbering> numbering = find_numbering("", filled);
   if (!numbering && filled.size() > 1) {
@@ -131,6 +134,10 @@ void LabelList::read_lines(Lines lines) {
     } else {
       numbering.reset();
     }
+  }
+  if (numbering && !numbering->conflict.empty()) {
+    if (!is_packed) throw FormatError(numbering->conflict);
+    numbering.reset();
   }
   by_line_ = by_position(lines);
   closed_up_ = by_position(with_text(lines));

@@ -40,7 +40,8 @@ class LabelList {
  public:
   LabelList() = default;
   // From text with a name to a line, or a name and a number. It may have comments and a header.
-  explicit LabelList(std::string_view file);
+  // Throws if it gives the classes two orders, unless it is packed in a model, where lines decide.
+  explicit LabelList(std::string_view file, bool is_packed = false);
   // From names whose classes are certain.
   explicit LabelList(const Labels& labels) : by_line_(labels), as_written_(labels) {}
 
@@ -58,7 +59,7 @@ class LabelList {
   const std::string& remark() const { return remark_; }
 
  private:
-  void read_lines(std::vector<std::string> lines);
+  void read_lines(std::vector<std::string> lines, bool is_packed);
   void read_numbers(const Numbering& numbering);
   std::optional<Labels> exactly(size_t classes) const;
 

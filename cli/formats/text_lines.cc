@@ -50,4 +50,45 @@ std::vector<std::string> text_lines(std::string_view file) {
   }
 }
 
+std::string unquoted(std::string_view field) {
+  field = trim(field);
+  if (field.size() < 2 || field.front() != '"' || field.back() != '"') return std::string(field);
+  std::string text;
+  for (size_t i = 1; i + 1 < field.size(); i += field[i] == '"' ? 2 : 1) text += field[i];
+  return text;
+}
+
+std::vector<std::string> fields_of(std::string_view line, char separator) {
+  std::vector<std::string> fields;
+  bool is_quoted = false;
+  for (size_t start = 0, at = 0; at <= line.size(); ++at) {
+    if (at == line.size() || (line[at] == separator && !is_quoted)) {
+      fields.push_back(unquoted(line.substr(start, at - start)));
+      start = at + 1;
+    } else if (line[at] == '"') {
+      is_quoted = !is_quoted;
+    }
+  }
+  return fields;
+}
+
+void drop_empty_fields(std::vector<std::string>& lines) {
+  // Excel's hint above a CSV file.
+  if (!lines.empty() && lines[0].size() == 5 && lines[0].starts_with("sep="))
+    lines.erase(lines.begin());
+  for (const char separator : {',', ';'}) {
+    size_t filled = 0;
+    size_t rows = 0;
+    for (const std::string& line : lines) {
+      filled += !line.empty() && line != std::string(1, separator);
+      rows += line.find(separator, 1) != line.npos;
+    }
+    // In a vocabulary, "," is a name. In a table, only a title or the last line may lack it.
+    if (rows < 2 || rows + 2 < filled || 2 * rows <= filled) continue;
+    for (std::string& line : lines) {
+      line.erase(line.find_last_not_of(std::string{separator, ' ', '\t'}) + 1);
+    }
+  }
+}
+
 }  // namespace twite::cli

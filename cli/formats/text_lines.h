@@ -13,4 +13,11 @@ std::string_view trim(std::string_view text);
 // What follows the last ending is a line, even if it is empty.
 std::vector<std::string> text_lines(std::string_view file);
 
+// A field of a CSV file has quotes around it if need be, and then doubles its own.
+std::string unquoted(std::string_view field);
+std::vector<std::string> fields_of(std::string_view line, char separator);
+
+// If the lines are the rows of a CSV file, removes the separators at their ends: "ant;2;;".
+void drop_empty_fields(std::vector<std::string>& lines);
+
 }  // namespace twite::cli

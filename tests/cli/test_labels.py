@@ -46,6 +46,20 @@ def names(printed):
         "index,mid,display_name\n0,/m/a,cat\n1,/m/b,café\n2,/m/c,big dog\n",
         ",0\n0,cat\n1,café\n2,big dog\n",
         "names:\n  0: cat\n  1: café\n  2: big dog\n",
+        "big dog,2,\ncafé,1,\ncat,0,\n,,\n",
+        "name;id;;\nbig dog;2;;\ncafé;1;;\ncat;0;;\n",
+        "big dog,2\ncafé,1\ncat,0\n,\n,\n,\n",
+        "id,name\n2,big dog,50\n1,café,60\n0,cat,70\n",
+        "cat;;\ncafé;;\nbig dog;;\n",
+        "sep=;\nname;id\nbig dog;2\ncafé;1\ncat;0\n",
+        "big dog,2,x\ncafé,1,\ncat,0,z\n",
+        "big dog,70,2\ncafé,50,1\ncat,60,0\n",
+        ",name,label\n0,big dog,2\n1,café,1\n2,cat,0\n",
+        "\tname\tlabel\n0\tbig dog\t2\n1\tcafé\t1\n2\tcat\t0\n",
+        "Unnamed: 0,species,class\n0,big dog,2\n1,café,1\n2,cat,0\n",
+        "id,species,count\n2,big dog,1\n1,café,3\n0,cat,2\n",
+        "big dog: 2,\ncafé: 1,\ncat: 0\n",
+        "1 - cat\n2 - café\n3 - big dog\n",
         "Class name\ncat\ncafé\nbig dog\n",
         "# Three classes\n\ncat\n# A place\ncafé\nbig dog\n#end\n",
         "Pets:\ncat\ncafé\nbig dog\n",
@@ -65,6 +79,10 @@ def test_reads_labels_as_people_save_them(labels, classify):
     [
         ("0 cat\n2 dog\n", ["cat", "class 1", "dog"]),
         ("cat\n\ndog\n", ["cat", "class 1", "dog"]),
+        ("1,10_dog\n0,1_cat\n2,2_eel\n", ["1_cat", "10_dog", "2_eel"]),
+        ("0,2_eel\n1,0_cat\n2,1_dog\n", ["2_eel", "0_cat", "1_dog"]),
+        ("0 Class 2\n1 Class 1\n2 Class 3\n", ["Class 2", "Class 1", "Class 3"]),
+        ("1,a, b\n0,c, d\n2,e, f\n", ["c, d", "a, b", "e, f"]),
         ("1 cat\n2 dog\n", ["class 0", "cat", "dog"]),
         ("1 cat\n3 dog\n", ["cat", "class 1", "dog"]),
         ("0 Class 1\n1 Class 2\n2 Class 3\n", ["Class 1", "Class 2", "Class 3"]),
@@ -94,6 +112,12 @@ def test_gaps_numbers_and_control_characters(labels, expected, classify):
         ["#ff0000", "#00ff00", "#0000ff"],
         ["#", "$", "%"],
         ["0", "2", "1"],
+        ["a", ",", ";"],
+        [",", ",U", "."],
+        ["1_cat", "2_dog", "3_eel"],
+        ["class_2", "class_0", "class_1"],
+        ["2-3 years", "0-1 years", "4-5 years"],
+        ["ant (70)", "bee (50)", "cat (60)"],
         ["background", "cat", "dog"],
     ],
     ids=" ".join,
@@ -112,6 +136,36 @@ def test_any_order_and_form_of_numbered_lines(classify, rng):
         assert names(twite(*classify("\n".join(above + lines), len(expected)))) == expected
 
 
+ANIMALS = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "yak", "jay", "koi", "owl"]
+
+
+def sorted_as_text(form: str, first: int) -> str:
+    return "\n".join(sorted(form.format(i, name) for i, name in enumerate(ANIMALS, first)))
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize(
+    "form",
+    [
+        *["[{0}] {1}", "({0}) {1}", "{0} - {1}", "{0} \u2013 {1}", "{0} -> {1}", "{0} => {1}"],
+        *["{1} ({0})", "{1} [{0}]", "{1} - {0}", "{1} => {0}", "{1}: {0},"],
+        *["{1},{0},", "{1};{0};;", "{0},{1},,", "{1},{0},x", "{1}\t{0}\t0.5", "{1}|{0}|x"],
+    ],
+)
+def test_numbers_that_stand_apart_decide(form, first, classify):
+    assert names(twite(*classify(sorted_as_text(form, first), len(ANIMALS)))) == ANIMALS
+
+
+@pytest.mark.parametrize("above", ["", "Animals\n"])
+@pytest.mark.parametrize(
+    "form",
+    ["{0}.{1}", "{0}-{1}", "{0}_{1}", "{0}{1}", "{1}_{0}", "c{0}_{1}", "{1},{0} # v2", "{1} {0} x"],
+)
+def test_numbers_within_names_that_contradict_the_lines(form, above, classify):
+    error = twite_error(*classify(above + sorted_as_text(form, 1), len(ANIMALS)))
+    assert "either the lines or their numbers" in error
+
+
 @pytest.mark.parametrize(
     ("labels", "cause"),
     [
@@ -124,7 +178,12 @@ def test_any_order_and_form_of_numbered_lines(classify, rng):
         ("#pets\ncat\ndog\n", "has 2 labels (its comments do not count)"),
         ("label\ncat\ndog\n", "its first line, 'label', is taken for a header"),
         ("Class 1\nClass 2\n", "has 2 labels"),
+        ("0,ant,2\n1,bee,0\n2,cat,1\n", "two columns that number the classes"),
+        ("0 ant 2\n1 bee 0\n2 cat 1\n", "two columns that number the classes"),
+        (",name,y\n0,ant,2\n1,bee,0\n2,cat,1\n", "two columns that number the classes"),
+        ("index,name,label\n0,ant,2\n1,bee,0\n2,cat,1\n", "two columns that number the classes"),
         ("\n", "holds no labels"),
+        (",,\n,,\n", "holds no labels"),
         (b"c\0a\0t\0", "is not text"),
         (b"\xff\xfec\0a", "UTF-16"),
         ('[\n  "cat"\n]\n', "is JSON"),
