@@ -10,6 +10,7 @@ import pytest
 import samples
 import twite
 from samples import ROW, allocated, assert_same
+from support.programs import save
 
 
 @pytest.fixture
@@ -64,6 +65,66 @@ def test_the_calls_of_rounds_in_turn_may_come_from_any_threads(on, rng):
     for k in range(200):
         for call, expected in round_of(interpreter, k, through_views=k % 5 == 0):
             assert_same(on(rng.integers(3), *call), expected)
+
+
+@pytest.mark.parametrize("through_views", [False, True])
+def test_a_second_read_after_another_s_round_is_refused(on, through_views):
+    interpreter = allocated(twite, samples.two_signatures())
+    rounds = [round_of(interpreter, k, through_views) for k in (1, 2)]
+    for thread in (0, 1, 0):
+        for call, expected in rounds[thread] + rounds[thread][3:]:
+            assert_same(on(thread, *call), expected)
+        if thread == 1:
+            for call, _ in 2 * rounds[0][3:]:
+                with pytest.raises(RuntimeError, match="Another thread replaced"):
+                    on(0, *call)
+
+
+def test_a_thread_that_warmed_up_may_read_what_a_worker_computed(on):
+    interpreter = allocated(twite, samples.two_signatures())
+    for k in range(3):
+        for step, (call, expected) in enumerate(round_of(interpreter, k)):
+            assert_same(on(int(k > 0 and step < 3), *call), expected)
+
+
+def test_no_hand_over_is_assumed_once_threads_have_raced(on):
+    interpreter = allocated(twite, samples.plus())
+    on(0, interpreter.set_tensor, 0, ROW)
+    on(1, interpreter.set_tensor, 0, ROW)
+    with pytest.raises(RuntimeError, match="Another thread replaced an input"):
+        on(0, interpreter.invoke)
+    on(0, interpreter.set_tensor, 0, ROW)
+    on(0, interpreter.invoke)
+    assert_same(on(0, interpreter.get_tensor, 2), ROW + 10)
+    on(1, interpreter.set_tensor, 0, -ROW)
+    on(1, interpreter.invoke)
+    with pytest.raises(RuntimeError, match="Another thread replaced the answer"):
+        on(0, interpreter.get_tensor, 2)
+    assert_same(on(1, interpreter.get_tensor, 2), 10 - ROW)
+
+
+def test_a_second_read_during_another_s_invoke_is_refused(tmp_path):
+    program = """
+import sys, threading, numpy as np, twite
+
+def ask(count):
+    interpreter.set_tensor(0, np.int64([count]))
+    interpreter.invoke()
+
+interpreter = twite.Interpreter(sys.argv[1])
+interpreter.allocate_tensors()
+output = interpreter.get_output_details()[0]["index"]
+ask(1)
+interpreter.get_tensor(output)
+sys.setswitchinterval(1000)  # The thread keeps the GIL until it invokes.
+threading.Thread(target=ask, args=[1_000_000]).start()
+try:
+    interpreter.get_tensor(output)
+except RuntimeError as error:
+    print(error)
+"""
+    done = samples.python("-c", program, save(tmp_path / "loop.tflite", samples.countdown()))
+    assert "Another thread replaced the answer" in done.stdout
 
 
 def test_a_producer_may_run_ahead_of_its_consumer_and_drop_frames(on):

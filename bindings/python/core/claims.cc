@@ -47,6 +47,9 @@ void Claims::note_invoke() {
 
 void Claims::note_read(int tensor) {
   if (!contains(tensors_read_, tensor)) tensors_read_.push_back(tensor);
+  if (contains(askers_, this_thread()) && !contains(tensors_read_by_askers_, tensor)) {
+    tensors_read_by_askers_.push_back(tensor);
+  }
   forget_lost_answer(this_thread());
 }
 
@@ -63,9 +66,11 @@ bool Claims::has_lost_input() const {
                              [](const Input& lost) { return lost.thread == this_thread(); });
 }
 
-bool Claims::has_lost_answer(int tensor) const {
+bool Claims::has_lost_answer(int tensor, bool do_threads_race) const {
+  const bool may_be_handed_over = !do_threads_race && !contains(tensors_read_by_askers_, tensor);
   return std::ranges::any_of(lost_answers_, [&](const LostAnswer& lost) {
-    return lost.thread == this_thread() && !contains(lost.tensors_read, tensor);
+    return lost.thread == this_thread() &&
+           !(may_be_handed_over && contains(lost.tensors_read, tensor));
   });
 }
 
@@ -81,6 +86,7 @@ void Claims::discard_answer() {
   }
   askers_.clear();
   tensors_read_.clear();
+  tensors_read_by_askers_.clear();
 }
 
 void Claims::forget_lost_answer(const Thread& thread) {

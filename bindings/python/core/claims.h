@@ -14,6 +14,10 @@ namespace twite::python {
 //   A sets, B sets, A invokes or reads            A's input was replaced before any run used it.
 //   A sets, A invokes, B sets, B invokes, A reads A's answer was replaced before anyone read it.
 //
+// "A sets, invokes and reads, B sets and invokes, A reads" is both a late second read and a warm-up
+// followed by a job for an executor. It is refused once B has read the tensor itself, or if threads
+// are known to race, and is otherwise taken for a hand-over.
+//
 // A loss ends when the thread asks again. The caller holds the interpreter's lock.
 class Claims {
  public:
@@ -24,7 +28,7 @@ class Claims {
   // Resizing discards the contents of all tensors.
   void note_resize();
   bool has_lost_input() const;
-  bool has_lost_answer(int tensor) const;
+  bool has_lost_answer(int tensor, bool do_threads_race) const;
 
  private:
   // It is true until its thread ends. Unlike a thread's id, its address is not reused meanwhile.
@@ -48,6 +52,7 @@ class Claims {
   // The threads whose inputs the latest run answered, and what has been read of that.
   std::vector<Thread> askers_;
   std::vector<int> tensors_read_;
+  std::vector<int> tensors_read_by_askers_;
   std::vector<Input> lost_inputs_;
   std::vector<LostAnswer> lost_answers_;
 };

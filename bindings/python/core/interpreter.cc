@@ -38,17 +38,6 @@ std::string name_of(const TfLiteTensor& tensor, int index) {
                               ": the number of " + kind + "s is " + std::to_string(count) + ".");
 }
 
-[[noreturn]] void raise_shared(const std::string& fault) {
-  raise(PyExc_RuntimeError, fault +
-                                " An Interpreter serves one thread at a time: hold a lock from "
-                                "set_tensor() to get_tensor(), or use twite.Session, which "
-                                "serves any number.");
-}
-
-void require_own_inputs(const Claims& claims) {
-  if (claims.has_lost_input()) raise_shared("Another thread replaced an input that this one set.");
-}
-
 bool is_constant(const TfLiteTensor& tensor) {
   return tensor.allocation_type == kTfLiteMmapRo || tensor.allocation_type == kTfLitePersistentRo;
 }
@@ -79,6 +68,24 @@ Interpreter::~Interpreter() {
 nb::object Interpreter::exclusively(const nb::callable& work) {
   const Turns::Turn turn = turns_.take();
   return work();
+}
+
+void Interpreter::raise_shared(const std::string& fault) {
+  do_threads_race_ = true;
+  raise(PyExc_RuntimeError, fault +
+                                " An Interpreter serves one thread at a time: hold a lock from "
+                                "set_tensor() to get_tensor(), or use twite.Session, which "
+                                "serves any number.");
+}
+
+void Interpreter::require_own_inputs(const Claims& claims) {
+  if (claims.has_lost_input()) raise_shared("Another thread replaced an input that this one set.");
+}
+
+Turns::Turn Interpreter::turn_to_read() {
+  // A thread that is handed an answer waits until there is one.
+  if (is_changing_) do_threads_race_ = true;
+  return turns_.take();
 }
 
 Turns::Turn Interpreter::turn_to_change() {
@@ -228,8 +235,8 @@ TfLiteTensor& Interpreter::readable_tensor(int subgraph, int index, bool may_wri
   const bool is_answer = !is_input(subgraph, index) && !is_constant(tensor);
   if (is_answer) {
     require_own_inputs(claims);
-    if (claims.has_lost_answer(index)) {
-      raise_shared("Another thread replaced the answer to this one's input before it was read.");
+    if (claims.has_lost_answer(index, do_threads_race_)) {
+      raise_shared("Another thread replaced the answer to this one's input.");
     }
   }
   require_contents(subgraph, index);
@@ -247,7 +254,7 @@ TfLiteTensor& Interpreter::readable_tensor(int subgraph, int index, bool may_wri
 }
 
 Memory Interpreter::view(int subgraph, int index, bool may_write) {
-  const Turns::Turn turn = turns_.take();
+  const Turns::Turn turn = turn_to_read();
   TfLiteTensor& tensor = readable_tensor(subgraph, index, may_write);
   ++views_;
   std::shared_ptr<void> lease(nullptr, [this, alive = nb::find(this)](void*) { --views_; });
@@ -304,7 +311,7 @@ bool Interpreter::write_exact(int subgraph, int index, nb::handle array, int typ
 
 nb::object Interpreter::read_plain(int subgraph, int index, nb::handle empty,
                                    const nb::dict& dtypes) {
-  const Turns::Turn turn = turns_.take();
+  const Turns::Turn turn = turn_to_read();
   const TfLiteTensor& tensor = readable_tensor(subgraph, index, false);
   PyObject* dtype = PyDict_GetItem(dtypes.ptr(), nb::int_(static_cast<int>(tensor.type)).ptr());
   if (!dtype || !tensor.data.data || !tensor.dims || tensor.dims->size == 0) return nb::none();

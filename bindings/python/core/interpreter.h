@@ -60,6 +60,9 @@ class Interpreter {
   }
 
  private:
+  [[noreturn]] void raise_shared(const std::string& fault);
+  void require_own_inputs(const Claims& claims);
+  Turns::Turn turn_to_read();
   // Raises if the call could move tensors under another thread, or under a view.
   Turns::Turn turn_to_change();
   // Runs `action`, which may move tensors, without the GIL, and raises its failure.
@@ -84,6 +87,8 @@ class Interpreter {
   // The GIL guards these two.
   int views_ = 0;
   bool is_changing_ = false;
+  // Whether one thread has ever got in another's way. The GIL guards it.
+  bool do_threads_race_ = false;
 };
 
 void bind_interpreter(nb::module_& module);
