@@ -5,6 +5,7 @@
 
 #include "base/guard.h"
 #include "base/platform/file.h"
+#include "base/platform/kept_descriptor.h"
 #include "base/platform/pages.h"
 #include "base/platform/snapshot.h"
 #include "model/foreign_file.h"
@@ -80,7 +81,6 @@ void MMAPAllocation::Map(const char* filename, int fd, size_t offset, const size
                          bool map_private) {
   const auto map = [&]() -> Status {
     TWITE_ASSIGN(OpenFile file, filename ? open_model_file(filename) : duplicate_model_file(fd));
-    fd_ = file.descriptor.release();
     TWITE_REQUIRE(length != nullptr || file.bytes > 0, "{}: {}.", twite::kNotAModel,
                   twite::describe_foreign_file(""));
     const uint64_t bytes = length != nullptr ? *length : file.bytes;
@@ -90,23 +90,24 @@ void MMAPAllocation::Map(const char* filename, int fd, size_t offset, const size
                   std::to_string(bytes), std::to_string(offset), file.bytes);
     TWITE_TRY(check_fits_address_space(bytes));
     const size_t into_page = offset % twite::page_bytes();
-    const Result<void*> snapshot =
-        twite::take_snapshot(fd_, offset - into_page, into_page + bytes, map_private);
+    const Result<void*> snapshot = twite::take_snapshot(
+        file.descriptor.number(), offset - into_page, into_page + bytes, map_private);
     if (!snapshot.ok()) return twite::wrap(snapshot, "Could not read the model's file. {}.");
     mapping_ = *snapshot;
     mapping_bytes_ = into_page + bytes;
     mapping_offset_ = offset - into_page;
+    fd_ = twite::keep_descriptor(std::move(file.descriptor), this);
     base_ = static_cast<const char*>(mapping_) + into_page;
     bytes_ = bytes;
     return {};
   };
-  // A constructor that throws would leave the descriptor open.
+  // A constructor that throws would leave the file mapped.
   if (const Status status = twite::guarded(map); !status.ok())
     error_reporter_->Report("%s", status.message());
 }
 
 MMAPAllocation::~MMAPAllocation() {
-  const twite::Descriptor file(fd_);  // It must outlast the snapshot.
+  twite::close_kept_descriptor(fd_, this);
   if (mapping_ != nullptr) twite::release_snapshot(mapping_, mapping_bytes_);
 }
 

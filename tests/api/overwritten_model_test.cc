@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
 
@@ -116,6 +117,61 @@ TEST_P(OverwrittenModel, IsSafeInAForkedChildAndItsParent) {
   EXPECT_TRUE(file.finds_seven(file.build(*model)));
 }
 
+// As a daemon does.
+void close_descriptors() {
+  for (int descriptor = 3; descriptor < 256; ++descriptor) close(descriptor);
+}
+
+TEST_P(OverwrittenModel, IsSafeOnceItsDescriptorsAreClosed) {
+  const auto inherited = file.load();
+  EXPECT_TRUE(holds_in_child([&] {
+    const auto model = file.load();
+    close_descriptors();
+    return file.finds_seven(file.build(*model)) && file.finds_seven(file.build(*inherited));
+  }));
+  // The writer comes before anything has noticed that they are gone.
+  EXPECT_TRUE(holds_in_child([&] {
+    const auto model = file.load();
+    close_descriptors();
+    alarm(20);  // Less than a writer waits for a lease that is never given up.
+    file.cut_short();
+    return file.finds_seven(file.build(*model)) && file.finds_seven(file.build(*inherited));
+  }));
+}
+
+TEST_P(OverwrittenModel, LeavesReusedDescriptorsAlone) {
+  for (const std::string& path : {file.path, std::string("/dev/null")}) {
+    EXPECT_TRUE(holds_in_child([&] {
+      close_descriptors();
+      auto model = file.load();
+      close_descriptors();
+      std::vector<int> own(8);
+      for (int& descriptor : own) descriptor = Descriptor::for_reading(path).release();
+      const bool is_right = file.finds_seven(file.build(*model));
+      model.reset();
+      return is_right && std::ranges::all_of(own, [](int n) { return fcntl(n, F_GETFD) >= 0; });
+    })) << path;
+  }
+}
+
+TEST_P(OverwrittenModel, LeavesALaterModelsDescriptorsAlone) {
+  EXPECT_TRUE(holds_in_child([&] {
+    const auto count_open = [] {
+      return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+    };
+    close_descriptors();
+    const auto with_none = count_open();
+    auto earlier = file.load();
+    close_descriptors();
+    auto later = file.load();
+    const auto with_later = count_open();
+    earlier.reset();
+    const bool are_kept = count_open() == with_later;
+    later.reset();
+    return are_kept && count_open() == with_none;
+  }));
+}
+
 class LeasedModel : public ::testing::Test {
  protected:
   void SetUp() override {
@@ -135,6 +191,39 @@ TEST_F(LeasedModel, IsNotCopiedAndLeavesNothingBehind) {
   EXPECT_GE(Descriptor(open(file.path.c_str(), O_WRONLY | O_NONBLOCK)).number(), 0);
   for (int tries = 0; tries < 1000 && thread_ids().size() > threads; ++tries) usleep(1000);
   EXPECT_EQ(thread_ids().size(), threads);
+}
+
+TEST_F(LeasedModel, LetsAChildExec) {
+  const auto model = file.load();
+  for (const bool closes : {false, true}) {
+    EXPECT_TRUE(holds_in_child([&] {
+      if (closes) close_descriptors();
+      // The program has one thread, no blocked signal and no lease.
+      execlp("sh", "sh", "-c",
+             "grep -q '^Threads:.1$' /proc/$$/status && ! ls -l /proc/$$/fd | grep -qF \"$0\" && "
+             "exec grep -q '^SigBlk:.0*$' /proc/self/status",
+             file.path.c_str(), nullptr);
+      return false;
+    }));
+  }
+  EXPECT_THAT(read_text("/proc/self/maps"), ::testing::HasSubstr(file.path));
+}
+
+TEST_F(LeasedModel, TellsANewTimeFromNewBytesWithoutItsDescriptors) {
+  EXPECT_TRUE(holds_in_child([&] {
+    const auto model = file.load();
+    close_descriptors();
+    std::filesystem::last_write_time(file.path, {});
+    return file.finds_seven(file.build(*model));
+  }));
+  EXPECT_TRUE(holds_in_child([&] {
+    const auto model = file.load();
+    for (int descriptor = 0; descriptor < 256; ++descriptor) fcntl(descriptor, F_SETLEASE, F_UNLCK);
+    close_descriptors();
+    file.overwrite();
+    return file.build(*model) == nullptr &&
+           file.reporter.take().find("Load the model again") != std::string::npos;
+  }));
 }
 
 TEST_F(LeasedModel, GivesErrorsOnceAWriterHasGotPast) {

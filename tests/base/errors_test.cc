@@ -12,6 +12,7 @@
 #include "base/memory_budget.h"
 #include "base/platform/file.h"
 #include "base/platform/shared_library.h"
+#include "base/platform/snapshot.h"
 #include "support/temporary_folder.h"
 
 namespace twite {

@@ -1,7 +1,6 @@
 #include "base/platform/file.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -101,18 +100,6 @@ size_t length_to_file(const std::string& path) {
 std::string follow_links(const std::string& path) {
   std::array<char, PATH_MAX> target;
   return realpath(path.c_str(), target.data()) ? target.data() : path;
-}
-
-Result<MappedFile> map_file(const std::string& path) {
-  const Result<OpenFile> file = open_file(path);
-  if (!file.ok()) return wrap(file, "'{}': {}", path);
-  TWITE_REQUIRE(file->type == FileType::kRegular, "it is no regular file");
-  TWITE_REQUIRE(file->bytes > 0 && file->bytes <= PTRDIFF_MAX, "it has {} bytes", file->bytes);
-  const auto size = static_cast<size_t>(file->bytes);
-  void* data = mmap(nullptr, size, PROT_READ, MAP_SHARED, file->descriptor.number(), 0);
-  if (data == MAP_FAILED) return file_failure(path);  // NOLINT(performance-no-int-to-ptr)
-  return MappedFile{{data, [size](void* mapped) { munmap(mapped, size); }},
-                    {static_cast<const char*>(data), size}};
 }
 
 bool read_at(int file, uint64_t offset, void* to, size_t bytes) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Opening, reading and mapping files, and replacing those of caches.
+// Opening and reading files, and replacing those of caches.
 
 #include <memory>
 #include <span>
@@ -53,15 +53,6 @@ size_t length_to_file(const std::string& path);
 
 // Where the links in a path lead, or the path itself if there is no such file.
 std::string follow_links(const std::string& path);
-
-// A file's own pages, read-only, which processes share. Unlike a snapshot, it is only for files
-// that are replaced and never written in place.
-struct MappedFile {
-  std::shared_ptr<void> owner;
-  std::string_view bytes;
-};
-
-Result<MappedFile> map_file(const std::string& path);
 
 // Reads all of a range, without moving the file's position. On failure `errno` says why.
 bool read_at(int file, uint64_t offset, void* to, size_t bytes);

@@ -1,7 +1,9 @@
 #include "base/platform/file_mappings.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <mutex>
@@ -19,24 +21,21 @@ namespace {
 struct Mapping {
   // Puts a copy in the file's place, and lets writers go on.
   void detach() {
-    void* copy = map_blank(bytes);
-    const bool is_read = copy != nullptr && read_at(file, offset, copy, bytes);
-    const bool is_moved = copy != nullptr && mprotect(copy, bytes, PROT_READ) == 0 &&
-                          mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, begin) == begin;
-    if (copy != nullptr && !is_moved) munmap(copy, bytes);
-    is_lost = !lease.give_up() || !is_read || !is_moved;
+    void* blank = map_blank(bytes);
+    is_lost = blank == nullptr || !lease.replace(begin, offset, bytes, blank);
     // Zeros are an empty model and empty names, whereas other bytes have not been verified.
     if (is_lost)
       (void)mmap(begin, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    lease.give_up();
   }
 
+  // Without its descriptor a lease cannot be asked about writers, so that counts as one.
   void yield_to_writers() {
     if (lease.is_open() && !lease.is_unbroken()) detach();
   }
 
   std::byte* begin;
   size_t bytes;
-  int file;
   uint64_t offset;
   Lease lease;  // Closed once it is detached.
   Mapping* next;
@@ -48,6 +47,7 @@ struct Mapping {
 constinit std::mutex mappings_mutex;
 Mapping* mappings = nullptr;
 constinit std::optional<pthread_t> watcher;
+pid_t watcher_id = 0;
 
 template <class Function>
 void for_each_leased(Function function) {
@@ -65,39 +65,55 @@ Mapping* mapping_at(const void* address) {
   return nullptr;
 }
 
-// It sleeps until a writer comes, or a lease is added, or it is no longer the watcher.
-void* watch_leases(void* /*unused*/) {
+void yield_all_to_writers() {
+  for_each_leased([](Mapping& mapping) { mapping.yield_to_writers(); });
+}
+
+// It sleeps until a writer comes, or it is no longer the watcher. Until then it leaves descriptors
+// alone, so a child that closes them all on its way to `exec` sets off no copy.
+void* watch_leases(void* started) {
+  watcher_id = gettid();
+  sem_post(static_cast<sem_t*>(started));
   sigset_t wanted;
   sigemptyset(&wanted);
   sigaddset(&wanted, Lease::kSignal);
-  for (;; sigwaitinfo(&wanted, nullptr)) {
+  for (;;) {
+    if (sigwaitinfo(&wanted, nullptr) < 0) continue;
     const std::lock_guard lock(mappings_mutex);
     if (!watcher || !pthread_equal(*watcher, pthread_self())) return nullptr;
-    for_each_leased([](Mapping& mapping) {
-      mapping.lease.signal_this_thread();
-      mapping.yield_to_writers();
-    });
+    yield_all_to_writers();
   }
 }
 
 // The thread starts with all signals blocked, so it takes none of the application's.
-bool wake_watcher() {
-  if (watcher) return pthread_kill(*watcher, Lease::kSignal) == 0;
+void start_watcher() {
+  sem_t started;
+  sem_init(&started, 0, 0);
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  if (pthread_t thread{}; pthread_create(&thread, nullptr, watch_leases, nullptr) == 0)
+  if (pthread_t thread{}; pthread_create(&thread, nullptr, watch_leases, &started) == 0) {
     watcher = thread;
+    while (sem_wait(&started) != 0) continue;
+  }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return watcher.has_value();
+  sem_destroy(&started);
+}
+
+bool watch(const Lease& lease) {
+  if (!watcher) start_watcher();
+  if (!watcher) return false;
+  lease.signal_thread(watcher_id);
+  if (!lease.is_unbroken()) pthread_kill(*watcher, Lease::kSignal);  // A writer came just before.
+  return true;
 }
 
 // A child needs leases of its own. They are taken before the fork, so that no writer slips between.
 void lease_for_child() {
   mappings_mutex.lock();
   for_each_leased([](Mapping& mapping) {
-    mapping.for_child = Lease::take(mapping.file);
+    mapping.for_child = mapping.lease.take_another();
     if (mapping.for_child.is_open() && mapping.lease.is_unbroken()) return;
     mapping.for_child.close();
     mapping.detach();
@@ -114,26 +130,34 @@ void resume_in_child() {
   for_each_leased([](Mapping& mapping) {
     mapping.lease.close();
     mapping.lease = std::exchange(mapping.for_child, {});
-    if (!wake_watcher()) mapping.detach();
+    // The inherited mapping would keep the parent's lease alive, and not the child's.
+    if (!mapping.lease.map(mapping.begin, mapping.offset, mapping.bytes) || !watch(mapping.lease))
+      mapping.detach();
   });
   mappings_mutex.unlock();
 }
 
-const bool follows_forks = pthread_atfork(lease_for_child, resume_in_parent, resume_in_child) == 0;
+bool follows_forks = false;
+
+// `fork` runs the earliest handlers last. It must take `mappings_mutex` after the locks of fork.h,
+// because their holders map files. 101 is the first priority that is not the compiler's own.
+[[gnu::constructor(101)]] void follow_forks() {
+  follows_forks = pthread_atfork(lease_for_child, resume_in_parent, resume_in_child) == 0;
+}
 
 }  // namespace
 
 void* map_leased(int file, uint64_t offset, size_t bytes) noexcept {
   const std::lock_guard lock(mappings_mutex);
+  yield_all_to_writers();  // `Lease::replace` could take the new lease for one that has expired.
   Lease lease = follows_forks ? Lease::take(file) : Lease();
   // The file may have been cut short just before.
   char last = 0;
   if (lease.is_open() && read_at(file, offset + bytes - 1, &last, 1)) {
-    void* begin = mmap(nullptr, bytes, PROT_READ, MAP_SHARED, file, static_cast<off_t>(offset));
-    if (begin != MAP_FAILED) {  // NOLINT(performance-no-int-to-ptr)
+    if (void* begin = lease.map(nullptr, offset, bytes)) {
       auto* added = new (std::nothrow)
-          Mapping{static_cast<std::byte*>(begin), bytes, file, offset, lease, mappings};
-      if (added != nullptr && wake_watcher()) return (mappings = added)->begin;
+          Mapping{static_cast<std::byte*>(begin), bytes, offset, lease, mappings};
+      if (added != nullptr && watch(lease)) return (mappings = added)->begin;
       delete added;
       munmap(begin, bytes);
     }
@@ -179,8 +203,8 @@ Status check_mapping_intact(const void* address) {
   TWITE_REQUIRE_OR(
       !mapping->is_lost,
       system_failure(
-          "The model's file was opened for writing while this process could not save a copy "
-          "of it. Load the model again."));
+          "This process could not save a copy of the model's file when that was opened for "
+          "writing, or its descriptor was closed. Load the model again."));
   return {};
 }
 

@@ -15,7 +15,7 @@
 
 namespace twite {
 
-// Read-only. Null if no lease is to be had. `file` stays open until `forget_leased`.
+// Read-only. Null if no lease is to be had. `file` may be closed afterwards.
 void* map_leased(int file, uint64_t offset, size_t bytes) noexcept;
 // It comes before `munmap`, and ignores any other address.
 void forget_leased(void* begin) noexcept;

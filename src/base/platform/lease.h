@@ -3,31 +3,61 @@
 // A read lease, in the sense of fcntl(2). While it is held, Linux makes whoever opens the file for
 // writing, or truncates it, wait, and signals the holder. The wait ends when the lease is given up,
 // or after /proc/sys/fs/lease-break-time, which is 45 seconds.
+//
+// A lease belongs to one opening of a file, and lasts while any descriptor or mapping refers to
+// that. So if the application closes the descriptor, a mapping from `map` is still protected, and
+// writers are still signalled. The lease can then be ended only by unmapping.
+
+#include <sys/stat.h>
+
+#include <array>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
 
 namespace twite {
 
-// A handle, which is copied freely and closed once.
+// A handle, which is copied freely and closed once. It never uses a descriptor's number that has
+// gone to another opening.
 class Lease {
  public:
-  // It is ignored by default, so it does no harm before `signal_this_thread`.
+  // It is ignored by default, so it does no harm before `signal_thread`.
   static const int kSignal;
 
   // None is granted for another user's file, for one that is open for writing, or on a file system
   // that other machines can change.
   static Lease take(int file) noexcept;
+  // A further lease on the same file.
+  Lease take_another() const noexcept { return take(descriptor()); }
 
   bool is_open() const { return descriptor_ >= 0; }
-  // False once a writer is waiting, or has stopped waiting.
+  // False once a writer is waiting or has stopped waiting, and once the descriptor is gone.
   bool is_unbroken() const;
-  void signal_this_thread() const;
+  void signal_thread(pid_t thread) const;
 
-  // Lets a waiting writer go on. False if Linux had let it go on already.
+  // Read-only, in place of what is at `address` unless that is null. Null on failure.
+  void* map(void* address, uint64_t offset, size_t bytes) const;
+  // Copies such a mapping into the pages at `blank`, moves those to its address, and gives up the
+  // lease. False if that fails or a writer had got past: the mapping's bytes are then unknown.
+  bool replace(void* mapping, uint64_t offset, size_t bytes, void* blank);
+
+  // Lets a waiting writer go on. False if Linux had let it go on already, or the descriptor is
+  // gone.
   bool give_up();
   // The lease lasts while another process has the descriptor.
   void close();
 
  private:
+  // Negative if the application has closed it.
+  int descriptor() const;
+  bool is_changed_at_path() const;
+  bool is_listed() const;
+
   int descriptor_ = -1;
+  off_t position_ = 0;  // Unique, to tell this opening from others of the same file.
+  pid_t taker_ = 0;
+  struct stat file_ {};
+  std::array<char, PATH_MAX> path_{};
 };
 
 }  // namespace twite

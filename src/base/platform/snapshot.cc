@@ -21,11 +21,8 @@ bool is_same_version(const struct stat& a, const struct stat& b) {
          a.st_mtim.tv_nsec == b.st_mtim.tv_nsec;
 }
 
-}  // namespace
-
-Result<void*> take_snapshot(int file, uint64_t offset, size_t bytes, bool is_writable) {
+Result<void*> copy_to_memory(int file, uint64_t offset, size_t bytes, bool is_writable) {
   if (bytes >= kMinLeasedBytes) {
-    if (void* mapping = is_writable ? nullptr : map_leased(file, offset, bytes)) return mapping;
     TWITE_REQUIRE_OR(
         bytes <= static_cast<uint64_t>(usable_memory_bytes()),
         exhausted("Its {} bytes would have to be copied, and exceed the machine's memory", bytes));
@@ -38,6 +35,29 @@ Result<void*> take_snapshot(int file, uint64_t offset, size_t bytes, bool is_wri
   }
   if (!is_writable) mprotect(copy, bytes, PROT_READ);
   return copy;
+}
+
+}  // namespace
+
+Result<void*> take_snapshot(int file, uint64_t offset, size_t bytes, bool is_writable) {
+  if (bytes >= kMinLeasedBytes && !is_writable) {
+    if (void* mapping = map_leased(file, offset, bytes)) return mapping;
+  }
+  return copy_to_memory(file, offset, bytes, is_writable);
+}
+
+Result<MappedFile> map_file(const std::string& path) {
+  const Result<OpenFile> file = open_file(path);
+  if (!file.ok()) return wrap(file, "'{}': {}", path);
+  TWITE_REQUIRE(file->type == FileType::kRegular, "it is no regular file");
+  TWITE_REQUIRE(file->bytes > 0 && file->bytes <= PTRDIFF_MAX, "it has {} bytes", file->bytes);
+  const auto size = static_cast<size_t>(file->bytes);
+  void* data = map_leased(file->descriptor.number(), 0, size);
+  if (data == nullptr) {
+    TWITE_ASSIGN(data, copy_to_memory(file->descriptor.number(), 0, size, /*is_writable=*/false));
+  }
+  return MappedFile{{data, [size](void* begin) { release_snapshot(begin, size); }},
+                    {static_cast<const char*>(data), size}};
 }
 
 void release_snapshot(void* begin, size_t bytes) {
