@@ -1,7 +1,11 @@
 #include "cpu/weights/cache_file.h"
 
+#include <algorithm>
+
 #include "base/log.h"
 #include "base/platform/file.h"
+#include "base/platform/file_mappings.h"
+#include "base/platform/snapshot.h"
 
 namespace twite::cpu {
 namespace {
@@ -23,6 +27,7 @@ Result<WeightCache::Mapped> WeightCache::Mapped::open(const std::string& path) {
 std::shared_ptr<const std::byte> WeightCache::Mapped::find(const Digest& key, size_t bytes) const {
   const auto found = contents.find(key);
   if (found == contents.end() || found->second.size() != bytes) return nullptr;
+  if (!check_mapping_intact(mapping.get()).ok()) return nullptr;
   return {mapping, reinterpret_cast<const std::byte*>(found->second.data())};
 }
 
@@ -63,9 +68,27 @@ void WeightCache::flush() {
   if (missing_bytes_ > 0) rebuild();
 }
 
+Status WeightCache::check_intact() {
+  const std::lock_guard lock(mutex_);
+  TWITE_REQUIRE_OR(
+      !has_lost_bytes(),
+      system_failure("This process could not save a copy of the weight cache '{}' when "
+                     "that was opened for writing, or its descriptor was closed. "
+                     "Create the delegate and the interpreter again.",
+                     path_));
+  return {};
+}
+
+bool WeightCache::has_lost_bytes() const {
+  return std::ranges::any_of(mappings_, [](const std::weak_ptr<void>& mapping) {
+    return !check_mapping_intact(mapping.lock().get()).ok();
+  });
+}
+
 void WeightCache::open() {
   Result<Mapped> cache = Mapped::open(path_);
   if (cache.ok()) {
+    mappings_.push_back(cache->mapping);
     first_ = latest_ = *std::move(cache);
   } else {
     log_info("the weight cache {} is built anew: {}", path_, cache.message());
@@ -78,6 +101,8 @@ Status WeightCache::write() const {
   for (const auto& [key, kept] : kept_)
     contents[key] = parts.emplace_back(reinterpret_cast<const char*>(kept.bytes.get()), kept.size);
   const std::string index = cache_index(contents);
+  // Bytes that are lost from here on will not match the checksum.
+  TWITE_REQUIRE_OR(!has_lost_bytes(), system_failure("'{}' was changed while in use", path_));
   parts.front() = index;
   // A link stays, and the file that it leads to is replaced.
   return replace_cache_file(follow_links(path_), {kCacheMagic.data(), kCacheMagic.size()}, parts);
@@ -94,7 +119,10 @@ void WeightCache::rebuild() {
   log_info("the weight cache {} now holds {} bytes", path_, kept_bytes_);
   // Another process may have replaced the file already. What that lacks stays in memory.
   Result<Mapped> cache = Mapped::open(path_);
-  if (cache.ok()) latest_ = *std::move(cache);
+  if (cache.ok()) {
+    mappings_.push_back(cache->mapping);
+    latest_ = *std::move(cache);
+  }
   for (auto& [key, kept] : kept_) {
     if (auto mapped = latest_.find(key, kept.size)) kept.bytes = std::move(mapped);
   }

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/platform/fork.h"
 #include "cpu/weights/cache_format.h"
@@ -30,6 +31,8 @@ class WeightCache {
   void keep(std::span<const WeightRequest> requests);
   // Finishes what `keep` has put off.
   void flush();
+  // Fails if bytes that it gave out are lost, because their file could not be saved from a writer.
+  Status check_intact();
 
  private:
   // A file that has been checked. Its bytes stay mapped for as long as any of them are in use.
@@ -47,6 +50,7 @@ class WeightCache {
   };
 
   void open();
+  bool has_lost_bytes() const;
   Status write() const;
   void rebuild();
 
@@ -57,6 +61,7 @@ class WeightCache {
   // The file as it was found, which may hold more than has been asked for yet, and as it is now.
   Mapped first_;
   Mapped latest_;
+  std::vector<std::weak_ptr<void>> mappings_;  // Those two, and any between them.
   std::map<Digest, Kept> kept_;
   uint64_t kept_bytes_ = 0;
   uint64_t missing_bytes_ = 0;  // Of those, the ones that the file lacks.

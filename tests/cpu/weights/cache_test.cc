@@ -1,10 +1,14 @@
+#include <fcntl.h>
 #include <sys/stat.h>
 
+#include <atomic>
 #include <future>
 #include <iterator>
 
+#include "cpu/weights/cache_file.h"
 #include "cpu/weights/cache_format.h"
 #include "cpu/weights/loaded.h"
+#include "support/process.h"
 #include "support/temporary_folder.h"
 #include "tensorflow/lite/delegates/xnnpack/xnnpack_delegate.h"
 
@@ -100,7 +104,8 @@ TEST_F(WeightCache, N4_IsWrittenOnceThroughTheOptions) {
     Runner runner(first.model, {Engine::Kind::kNodeByNode});
     EXPECT_EQ(runner.interpreter().ModifyGraphWithDelegate(delegate.get()), kTfLiteOk);
     EXPECT_EQ(runner.interpreter().AllocateTensors(), kTfLiteOk);
-    EXPECT_THAT(contents_of("/proc/self/maps"), HasSubstr(path + "\n"));
+    EXPECT_EQ(contents_of("/proc/self/maps").find(path + "\n") != std::string::npos,
+              grants_leases(path));
     return runner.run(first.network.inputs());
   };
   const std::vector<Array> expected =
@@ -157,6 +162,51 @@ TEST_F(WeightCache, AStaleOneIsRebuiltUnderItsReader) {
   EXPECT_TRUE(is_right(second));
   EXPECT_TRUE(contents_of(path) == of_second);
   EXPECT_TRUE(runs_right(*reader, first.model, first.network.inputs()));
+}
+
+TEST_F(WeightCache, KeepsItsAnswersWhenItIsOverwrittenOrCutShort) {
+  ASSERT_TRUE(is_right(second));
+  const std::string of_second = contents_of(path);
+  // No lease is to be had on a file that is open for writing.
+  for (const bool has_writer : {false, true}) {
+    for (const std::string& other : {of_second, std::string()}) {
+      ASSERT_TRUE(is_right(first));
+      const Descriptor writer(has_writer ? open(path.c_str(), O_WRONLY) : -1);
+      const std::unique_ptr<Loaded> reader = load(first);
+      ASSERT_TRUE(runs_right(*reader, first.model, first.network.inputs()));
+      std::ofstream(path, std::ios::binary) << other;
+      ASSERT_TRUE(contents_of(path) == other);
+      EXPECT_TRUE(runs_right(*reader, first.model, first.network.inputs()));
+    }
+  }
+}
+
+TEST_F(WeightCache, KnowsWhenAWriterHasGotPast) {
+  const Digest key = Digest().add("a");
+  const std::string bytes(64, 'a');
+  folder.write("weights", file_of({{key, bytes}}));
+  if (!grants_leases(path)) GTEST_SKIP() << "this file system grants no leases";
+  cpu::WeightCache cache(path);
+  ASSERT_NE(cache.find(key, bytes.size()), nullptr);
+  EXPECT_TRUE(cache.check_intact().ok());
+  // What Linux does when a stopped process has kept a writer waiting for too long.
+  for (int descriptor = 0; descriptor < 1024; ++descriptor) fcntl(descriptor, F_SETLEASE, F_UNLCK);
+  std::filesystem::resize_file(path, 0);
+  EXPECT_THAT(cache.check_intact().message(), HasSubstr("weight cache '" + path));
+  EXPECT_EQ(cache.find(key, bytes.size()), nullptr);
+}
+
+// The cache maps its file under a lock that `fork` waits for.
+TEST_F(WeightCache, IsOpenedWhileAnotherThreadForks) {
+  const Digest key = Digest().add("a");
+  const std::string bytes(64, 'a');
+  folder.write("weights", file_of({{key, bytes}}));
+  std::atomic<bool> is_done = false;
+  auto elsewhere = std::async(std::launch::async, [&] {
+    while (!is_done) EXPECT_NE(cpu::WeightCache(path).find(key, bytes.size()), nullptr);
+  });
+  for (int i = 0; i < 50; ++i) EXPECT_TRUE(holds_in_child([] { return true; }));
+  is_done = true;
 }
 
 // The body's weights are too few to be written as soon as they are packed.
