@@ -9,6 +9,7 @@
 // writers are still signalled. The lease can then be ended only by unmapping.
 
 #include <sys/stat.h>
+#include <sys/types.h>
 
 #include <array>
 #include <climits>
