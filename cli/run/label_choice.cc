@@ -11,7 +11,7 @@ namespace twite::cli {
 namespace {
 
 LabelFile parse_labels(const std::string& name, const std::string& bytes, bool is_packed) {
-  return {about_file(name, [&] { return LabelList(bytes); }), name, is_packed};
+  return {about_file(name, [&] { return LabelList(bytes, is_packed); }), name, is_packed};
 }
 
 // Throws if they cannot be read.

@@ -78,6 +78,7 @@ int64_t Program::bytes() const {
 
 Status Program::run(std::span<const ir::Binding> bindings, ir::Monitor& monitor) {
   if (!std::exchange(has_run_, true) && machine_.weight_cache) machine_.weight_cache->flush();
+  if (machine_.weight_cache) TWITE_TRY(machine_.weight_cache->check_intact());
   const bool is_profiling = monitor.is_profiling();
   memory_.enter(bindings);
   for (const CompiledPass& pass : passes_) {
@@ -94,7 +95,7 @@ Status Program::run(std::span<const ir::Binding> bindings, ir::Monitor& monitor)
     if (!status.ok()) return status;
   }
   memory_.leave(bindings);
-  return {};
+  return machine_.weight_cache ? machine_.weight_cache->check_intact() : Status();
 }
 
 void Program::run_steps(const CompiledPass& pass) {

@@ -34,7 +34,7 @@ template <class Queue>
 Status Handles::transfer(Handle handle, std::span<std::byte> tensor, Queue queue) const {
   TWITE_TRY(claim_drivers());
   TWITE_ASSIGN(const Entry entry, entry_of(handle, tensor.size()));
-  if (tensor.size() == 0) return {};
+  if (tensor.empty()) return {};
   const std::lock_guard lock(*entry.device);
   queue(*entry.device, *entry.buffer);
   return entry.device->finish();

@@ -63,9 +63,8 @@ Claims claim_for_any_shape(TfLiteContext* subgraph, const ClaimPolicy& policy,
   if (graph.index == 0) interpreter_state<InliningBudget>(subgraph) = {};
   Claims claims;
   for (const int index : graph.plan) {
-    Result<SourceNode> source = source_node(subgraph, index);
-    const Status status =
-        source.ok() ? check_for_any_shape(*source, owner) : std::move(source).status();
+    const Result<SourceNode> source = source_node(subgraph, index);
+    const Status status = source.ok() ? check_for_any_shape(*source, owner) : wrap(source, "{}");
     if (!status.ok()) {
       remark_left(subgraph, policy.name, index, status.message());
     } else {
