@@ -5,7 +5,7 @@
 
 namespace twite {
 
-// IEEE binary16 to binary32, exactly. It has no branch on the common path and uses no subnormal
+// IEEE binary16 to binary32, exactly. It has no branch and uses no subnormal
 // float, so it vectorizes and ignores the flush-to-zero mode.
 inline float from_float16(uint16_t half) {
   constexpr uint32_t kRebias = (127 - 15) << 23;
@@ -14,7 +14,8 @@ inline float from_float16(uint16_t half) {
   const uint32_t normal = (magnitude << 13) + (magnitude >= 0x7C00 ? 2 * kRebias : kRebias);
   const auto subnormal =
       std::bit_cast<uint32_t>(static_cast<float>(static_cast<int32_t>(magnitude)) * 0x1p-24F);
-  return std::bit_cast<float>(sign | (magnitude < 0x0400 ? subnormal : normal));
+  const uint32_t is_subnormal = magnitude < 0x0400 ? ~0U : 0;
+  return std::bit_cast<float>(sign | (subnormal & is_subnormal) | (normal & ~is_subnormal));
 }
 
 // Rounds to nearest, ties to even.

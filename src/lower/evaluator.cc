@@ -179,6 +179,7 @@ Result<std::vector<ir::Bytes>> Evaluator::compute(int position) {
   }
   const Status status = instance(position).evaluate(node(position));
   for (const TensorId output : described.outputs) point(tensors_[output].own, nullptr);
+  instance(position).release();
   if (!status.ok()) return blame(position, status, "prepare");
   return results;
 }
@@ -201,6 +202,7 @@ Status Evaluator::fold_or_defer(int position) {
       tensors_[described.outputs[0]].own.bytes < kMinDeferredBytes)
     return fold(position);
   tensors_[described.outputs[0]].deferrals = deferrals + 1;
+  instance(position).release();
   return {};
 }
 

@@ -91,6 +91,7 @@ Status GraphBuilder::add_node(int position) {
   TWITE_TRY(std::move(failure_));
   if (!status.ok()) return add_plain_call(position, status.message());
   for (ir::Node& node : lowering.take_nodes()) graph_.add_node(std::move(node));
+  evaluator_.instance(position).release();
   return {};
 }
 

@@ -14,6 +14,7 @@ namespace twite::lower {
 Result<Region> region_of(std::span<const SourceNode> nodes, Ints outputs,
                          const TfLiteDelegate* owner, int& inlined) {
   Region region;
+  region.nodes.reserve(nodes.size());
   Importer importer(region, nodes.front().origin.subgraph, owner, inlined);
   for (const SourceNode& node : nodes) TWITE_TRY(importer.add(node));
   for (const int output : outputs) {

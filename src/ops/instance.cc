@@ -144,6 +144,7 @@ Status Instance::invoke(const Node& node) {
 }
 
 Status Instance::prepare_kernel(const Node& node) {
+  if (kernel_ == nullptr) kernel_ = op_.create();
   TWITE_TRY(kernel_->prepare(node));
   // Even an empty string tensor has a header to write.
   const auto needs_writing = [](Tensor t) { return t.size() > 0 || t.type() == kTfLiteString; };

@@ -21,9 +21,11 @@ void set_allocation(Tensor tensor, TfLiteAllocationType allocation);
 // folding, and putting off the shape rule until the values that it reads exist.
 class Instance {
  public:
-  explicit Instance(const Operator& op) : op_(op), kernel_(op.create()) {}
+  explicit Instance(const Operator& op) : op_(op) {}
 
   const Operator& op() const { return op_; }
+  // Once it is prepared. A kernel takes kilobytes, and most nodes go to a delegate without needing
+  // one.
   const Kernel& kernel() const { return *kernel_; }
   Timing timing() const { return timing_; }
 
@@ -40,6 +42,8 @@ class Instance {
   // The checks of the inputs, and the shape rule.
   Status infer(const Node& node);
   Status evaluate(const Node& node) { return has_work_ ? kernel_->eval(node) : Status(); }
+  // Frees the kernel and its state, until the node is prepared again.
+  void release() { kernel_.reset(); }
 
  private:
   Status check_inputs(const Node& node) const;

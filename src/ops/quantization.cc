@@ -144,7 +144,8 @@ Result<std::vector<Quantization>> channel_quantization_of(Tensor weights, int ax
     result[c] = {affine->scale->data[c],
                  zero_points > 0 ? affine->zero_point->data[std::min(c, zero_points - 1)] : 0};
     TWITE_REQUIRE(std::isfinite(result[c].scale), "{} has scale {}", role, result[c].scale);
-    TWITE_TRY(check_zero_point(result[c].zero_point, weights.type(), role));
+    if (result[c].zero_point != 0)
+      TWITE_TRY(check_zero_point(result[c].zero_point, weights.type(), role));
   }
   return result;
 }

@@ -147,10 +147,12 @@ TWITE_INLINE Floats saturate(Floats x, Floats low, Floats high) {
 // These give NaN if either operand is one. All bits set is a NaN.
 template <class Isa, class Floats>
 TWITE_INLINE Floats min_or_nan(Floats a, Floats b) {
+  // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
   return as<Floats>(as<typename Isa::Ints>(Isa::min(a, b)) | (a != a));
 }
 template <class Isa, class Floats>
 TWITE_INLINE Floats max_or_nan(Floats a, Floats b) {
+  // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
   return as<Floats>(as<typename Isa::Ints>(Isa::max(a, b)) | (a != a));
 }
 

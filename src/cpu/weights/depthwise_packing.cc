@@ -1,14 +1,25 @@
+#include <cstring>
+
 #include "cpu/weights/packing.h"
 
 namespace twite::cpu {
 namespace {
 
-float centred_weight(const ir::Filter& filter, const std::byte* weights, int64_t index,
-                     int channel) {
-  if (filter.type == ElementType::kFloat32) return reinterpret_cast<const float*>(weights)[index];
-  const auto byte = static_cast<uint8_t>(weights[index]);
-  return static_cast<float>((filter.type == ElementType::kInt8 ? static_cast<int8_t>(byte) : byte) -
-                            filter.quantization[channel].zero_point);
+// Writes one tap of `count` channels from `first` on, without their zero points.
+template <class T>
+void centre_tap(const ir::Filter& filter, const std::byte* weights, int64_t tap, int first,
+                int count, T* to) {
+  const int64_t at = tap * filter.inputs + first;
+  if (filter.type == ElementType::kFloat32) {
+    std::memcpy(to, weights + at * sizeof(float), count * sizeof(float));
+    return;
+  }
+  const Quantization* channels = &filter.quantization[first];
+  const int flip = filter.type == ElementType::kInt8 ? 0x80 : 0;
+  for (int c = 0; c < count; ++c) {
+    const int level = (static_cast<uint8_t>(weights[at + c]) ^ flip) - flip;
+    to[c] = static_cast<T>(level - channels[c].zero_point);
+  }
 }
 
 template <class T>
@@ -19,11 +30,9 @@ AlignedBuffer arrange(const ir::Filter& filter, const std::byte* weights, const 
   AlignedBuffer arranged = AlignedBuffer::copy_of(nullptr, 0, bytes + kOverread);
   T* to = arranged.data<T>();
   for (int first = 0; first < filter.inputs; first += lanes) {
-    const int end = std::min(first + lanes, filter.inputs);
-    for (int64_t tap = 0; tap < taps; ++tap, to += lanes) {
-      for (int c = first; c < end; ++c)
-        to[c - first] = static_cast<T>(centred_weight(filter, weights, tap * filter.inputs + c, c));
-    }
+    const int count = std::min(lanes, filter.inputs - first);
+    for (int64_t tap = 0; tap < taps; ++tap, to += lanes)
+      centre_tap(filter, weights, tap, first, count, to);
   }
   return arranged;
 }

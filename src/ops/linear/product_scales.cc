@@ -6,6 +6,7 @@
 
 #include "ops/quantization.h"
 #include "ops/type_sets.h"
+#include "runtime/int_array.h"
 
 namespace twite::ops {
 namespace {
@@ -13,19 +14,31 @@ namespace {
 // Converters multiply the scales in float32 or in double, so the last digits may differ.
 constexpr double kScaleTolerance = 1e-5;
 
-// Unchecked. A tensor with one scale has it for every channel.
-Quantization channel_at(Tensor tensor, int64_t channel) {
-  const TfLiteAffineQuantization* affine = affine_of(tensor);
-  if (affine == nullptr) return {tensor.raw().params.scale, tensor.raw().params.zero_point};
-  const auto entry = [channel](const auto* array) {
-    return array->data[std::min<int64_t>(channel, array->size - 1)];
-  };
-  const bool has_zero_points = affine->zero_point && affine->zero_point->size > 0;
-  return {entry(affine->scale), has_zero_points ? entry(affine->zero_point) : 0};
-}
+// A tensor's quantization by channel, unchecked. One scale or zero point serves every channel.
+class Channels {
+ public:
+  explicit Channels(Tensor tensor)
+      : scales_(&tensor.raw().params.scale, 1), zero_points_(&tensor.raw().params.zero_point, 1) {
+    const TfLiteAffineQuantization* affine = affine_of(tensor);
+    if (affine == nullptr) return;
+    scales_ = {&affine->scale->data[0], static_cast<size_t>(affine->scale->size)};
+    zero_points_ = ints_of(affine->zero_point);
+  }
 
-double unit_of_sum(Tensor input, Tensor weights, int64_t channel) {
-  return double{input.raw().params.scale} * channel_at(weights, channel).scale;
+  size_t listed() const { return scales_.size(); }
+  float scale(size_t channel) const { return scales_[std::min(channel, scales_.size() - 1)]; }
+  Quantization operator[](size_t channel) const {
+    if (zero_points_.empty()) return {scale(channel), 0};
+    return {scale(channel), zero_points_[std::min(channel, zero_points_.size() - 1)]};
+  }
+
+ private:
+  std::span<const float> scales_;
+  std::span<const int> zero_points_;
+};
+
+double unit_of_sum(Tensor input, const Channels& weights, size_t channel) {
+  return double{input.raw().params.scale} * weights.scale(channel);
 }
 
 // A scale that is missing, or that underflowed when it was computed, stands for the unit.
@@ -39,11 +52,11 @@ bool is_native_bias(Tensor input, Tensor weights, Tensor bias) {
   if (!bias || (!has_scale(bias) && !kFloatTypes.contains(bias.type()))) return true;
   if (!kIndexTypes.contains(bias.type()) || has_scale_table(bias)) return false;
   // Beyond the longer list of scales, nothing changes from one channel to the next.
-  const auto count = [](Tensor t) { return affine_of(t) ? affine_of(t)->scale->size : 1; };
+  const Channels of_bias(bias);
+  const Channels of_weights(weights);
   bool agrees = true;
-  for (int c = 0; c < std::max(count(bias), count(weights)); ++c) {
-    agrees &= counts_in(channel_at(bias, c), unit_of_sum(input, weights, c));
-  }
+  for (size_t c = 0; c < std::max(of_bias.listed(), of_weights.listed()); ++c)
+    agrees &= counts_in(of_bias[c], unit_of_sum(input, of_weights, c));
   if (agrees || !bias.is_constant()) return agrees;
   std::vector<int64_t> values(bias.size());
   return read_integer_bias(input, weights, bias, values);
@@ -54,10 +67,12 @@ bool is_native_bias(Tensor input, Tensor weights, Tensor bias) {
 bool read_integer_bias(Tensor input, Tensor weights, Tensor bias, std::span<int64_t> values) {
   // Half of the sum's range is left to the products.
   const double limit = input.type() == kTfLiteInt16 ? 0x1p62 : 0x1p30;
+  const Channels of_bias(bias);
+  const Channels of_weights(weights);
   for (int64_t c = 0; c < std::ssize(values); ++c) {
     values[c] = bias.index_at(c);
-    const Quantization own = channel_at(bias, c);
-    const double unit = unit_of_sum(input, weights, c);
+    const Quantization own = of_bias[c];
+    const double unit = unit_of_sum(input, of_weights, c);
     if (counts_in(own, unit)) continue;
     const double real = (static_cast<double>(values[c]) - own.zero_point) * own.scale;
     const double rescaled = real == 0 ? 0 : std::rint(real / unit);
@@ -99,7 +114,8 @@ bool is_native_product(Tensor input, Tensor weights, int channel_axis, Tensor bi
 
 bool holds_raw_sums(Tensor input, Tensor weights, Tensor output) {
   return output.type() == kTfLiteInt32 && has_one_scale(input) && has_one_scale(weights) &&
-         has_one_scale(output) && counts_in(channel_at(output, 0), unit_of_sum(input, weights, 0));
+         has_one_scale(output) &&
+         counts_in(Channels(output)[0], unit_of_sum(input, Channels(weights), 0));
 }
 
 }  // namespace twite::ops
