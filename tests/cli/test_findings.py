@@ -105,6 +105,12 @@ def test_packed_labels_that_do_not_fit_end_a_batch(case, photo, record_of):
     assert labels(record_of(*case(model("name\ndate")))["classes"]) == ["name", "date"]
 
 
+def test_packed_labels_go_by_line_whatever_numbers_their_names_hold(case, record_of):
+    files = {"l": "1_cat\n3_dog\n2_eel\n"}
+    model = with_metadata(giving(np.float32([1, 3, 2])), [], [labelled("l")], files)
+    assert labels(record_of(*case(model))["classes"]) == ["3_dog", "2_eel", "1_cat"]
+
+
 def test_runs_despite_damaged_metadata(case):
     done = execute("twite", "run", *case(with_entry(giving(np.float32([1, 2])), b"rubbish")))
     assert done.stdout.startswith("  2.0000  class 1\n") and "metadata" in done.stderr.lower()
