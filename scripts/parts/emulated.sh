@@ -70,7 +70,7 @@ check_as() {
   local program=("${@:3}" "$1/tests/emulated/integer_outputs") chosen
   chosen=$("${program[@]}")
   [[ $chosen == "$2" ]] || { echo "It chose $chosen, not $2." && return 1; }
-  # QEMU 7.2 itself aborts when a forked child starts a thread. That test runs natively.
+  # QEMU 7.2 itself aborts when a forked child starts a thread. Those tests run natively.
   TWITE_TEST_EMULATED=1 "${@:3}" "$1/tests/cpu_test" --gtest_brief=1 --gtest_filter='-*ForkedChild*'
   [[ -f $emulated_folder/native ]] || return 0
   integer_hashes "${program[@]}" | diff "$emulated_folder/native" -

@@ -197,7 +197,7 @@ TEST_F(WeightCache, KnowsWhenAWriterHasGotPast) {
 }
 
 // The cache maps its file under a lock that `fork` waits for.
-TEST_F(WeightCache, IsOpenedWhileAnotherThreadForks) {
+TEST_F(WeightCache, IsOpenedWhileAnotherThreadMakesAForkedChild) {
   const Digest key = Digest().add("a");
   const std::string bytes(64, 'a');
   folder.write("weights", file_of({{key, bytes}}));
