@@ -31,6 +31,10 @@ auto get_indices(Env* env, const Ref<Interpreter>& self) {
 template <TfLiteStatus (Native::*Set)(Indices)>
 void set_indices(Env* env, const Ref<Interpreter>& self, const Indices& indices) {
   const Call call(env, *self);
+  // A list that the library refuses would leave the graph unusable.
+  for (const int index : indices) {
+    if (index != kTfLiteOptionalTensor) find_tensor(*call, index);
+  }
   check("set the tensor indices", [&] { return (*call.*Set)(indices); });
 }
 

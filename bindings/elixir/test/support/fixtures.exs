@@ -123,7 +123,8 @@ defmodule TFLiteElixir.Fixtures do
     name = "twite-elixir-#{System.pid()}-#{System.unique_integer([:positive])}"
     folder = Path.join(System.tmp_dir!(), name)
     File.mkdir!(folder)
-    ExUnit.Callbacks.on_exit(fn -> File.rm_rf!(folder) end)
+    # A delegate that is collected late may still write its log there.
+    ExUnit.Callbacks.on_exit(fn -> eventually(fn -> match?({:ok, _}, File.rm_rf(folder)) end) end)
     [folder: folder]
   end
 
