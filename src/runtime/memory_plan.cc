@@ -70,13 +70,7 @@ Status MemoryPlan::place_inputs() {
     });
   }
   placed_inputs_ = batch.tensors;
-  // Kernels read a little past their inputs. Another thread may be writing an output meanwhile, so
-  // none may lie there.
-  std::vector<ArenaBuffer> padded = batch.buffers;
-  for (ArenaBuffer& buffer : padded) {
-    if (buffer.bytes > 0 && buffer.bytes <= PTRDIFF_MAX) buffer.bytes += kBlockPadding;
-  }
-  TWITE_ASSIGN(const ArenaLayout layout, lay_out_arena(padded));
+  TWITE_ASSIGN(const ArenaLayout layout, lay_out_arena(batch.buffers));
   TWITE_TRY(bind(batch, layout, input_block_));
   for (int tensor = 0; tensor < graph_.tensors.size(); ++tensor) {
     const TfLiteTensor& candidate = graph_.tensors[tensor];

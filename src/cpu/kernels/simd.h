@@ -42,10 +42,32 @@ TWITE_INLINE T least(T a, T b) {
   return a < b ? a : b;
 }
 
+// The last vector of a pixel reaches into the next, which another thread may be writing. Those
+// lanes are dropped, but ThreadSanitizer cannot know. So it is shown only the first byte of a load,
+// which is always one that counts.
+#ifdef __SANITIZE_THREAD__
+template <size_t Size>
+[[gnu::noinline, gnu::no_sanitize_thread]] const void* unwatched_copy(const void* from) {
+  static thread_local std::byte copy[Size];
+  __builtin_memcpy(copy, from, Size);
+  return copy;
+}
+template <size_t Size>
+TWITE_INLINE const void* with_spare_lanes(const void* from) {
+  [[maybe_unused]] const char first = *static_cast<const volatile char*>(from);
+  return unwatched_copy<Size>(from);
+}
+#else
+template <size_t Size>
+TWITE_INLINE const void* with_spare_lanes(const void* from) {
+  return from;
+}
+#endif
+
 template <class V>
 TWITE_INLINE V load(const void* from) {
   V value;
-  std::memcpy(&value, from, sizeof value);
+  std::memcpy(&value, with_spare_lanes<sizeof value>(from), sizeof value);
   return value;
 }
 

@@ -1,11 +1,7 @@
 #include "cpu/plan/placement.h"
 
-#include "cpu/kernels/kernels.h"
-
 namespace twite::cpu {
 namespace {
-
-constexpr int kMaxLanes = kOverread / sizeof(float);
 
 // Whether the first `axes` axes of the view step evenly, `stride` elements at a time.
 bool steps_evenly(const View& view, int axes, int64_t stride) {
@@ -101,14 +97,8 @@ void Placement::link_concat(const ir::Node& node) {
   int64_t offset = 0;
   for (int position = 0; position < node.inputs.size(); ++position) {
     const ir::Value& input = graph_[node.inputs[position]];
-    // Another reader would load a last, partial vector that reaches into the next input, which a
-    // second thread may be writing just then. Those lanes are dropped, but it would be a data race.
-    const bool is_overread =
-        graph_.readers(node.inputs[position]) > 1 && input.channels() % kMaxLanes != 0;
-    if (!is_overread) {
-      try_link(node.inputs[position],
-               {node.output(), offset, !is_one_after_another, &node, position});
-    }
+    try_link(node.inputs[position],
+             {node.output(), offset, !is_one_after_another, &node, position});
     offset += is_one_after_another ? input.bytes() : input.pixel_bytes();
   }
 }

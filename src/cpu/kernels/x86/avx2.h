@@ -33,7 +33,8 @@ struct Avx2 : Vectors<8> {
   }
 
   TWITE_INLINE static Ints load_bytes(const std::byte* from) {
-    return as<Ints>(_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
+    const auto* bytes = static_cast<const __m128i*>(with_spare_lanes<8>(from));
+    return as<Ints>(_mm256_cvtepu8_epi32(_mm_loadl_epi64(bytes)));
   }
   TWITE_INLINE static Floats load_halves(const std::byte* from) {
     return _mm256_cvtph_ps(load<__m128i>(from));
