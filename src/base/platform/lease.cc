@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -62,6 +63,13 @@ bool copy_pages(const void* from, void* to, size_t bytes) {
 
 const int Lease::kSignal = SIGURG;
 
+Lease::Version Lease::Version::of(const auto& status) {
+  return {status.st_dev,
+          status.st_ino,
+          status.st_size,
+          {status.st_mtim.tv_sec, status.st_mtim.tv_nsec}};
+}
+
 // Duplicates and forked children share an opening, and its lease. So each lease opens the file
 // anew.
 Lease Lease::take(int file) noexcept {
@@ -70,10 +78,13 @@ Lease Lease::take(int file) noexcept {
   const int number = opening.number();
   Lease lease;
   lease.position_ = unique_position();
-  if (lseek(number, lease.position_, SEEK_SET) < 0 || fcntl(number, F_SETSIG, kSignal) != 0 ||
-      fcntl(number, F_SETLEASE, F_RDLCK) != 0 || fstat(number, &lease.file_) != 0) {
+  struct stat status {};
+  if (lseek(number, static_cast<off_t>(lease.position_), SEEK_SET) < 0 ||
+      fcntl(number, F_SETSIG, kSignal) != 0 || fcntl(number, F_SETLEASE, F_RDLCK) != 0 ||
+      fstat(number, &status) != 0) {
     return {};
   }
+  lease.file_ = Version::of(status);
   std::array<char, 32> link;
   std::snprintf(link.data(), link.size(), "/proc/self/fd/%d", number);
   if (readlink(link.data(), lease.path_.data(), lease.path_.size() - 1) < 0) return {};
@@ -83,14 +94,14 @@ Lease Lease::take(int file) noexcept {
 }
 
 int Lease::descriptor() const {
-  const bool is_ours = FileId::of(descriptor_) == FileId{file_.st_dev, file_.st_ino} &&
+  const bool is_ours = FileId::of(descriptor_) == FileId{file_.device, file_.inode} &&
                        lseek(descriptor_, 0, SEEK_CUR) == position_;
   return is_ours ? descriptor_ : -1;
 }
 
 bool Lease::is_unbroken() const { return fcntl(descriptor(), F_GETLEASE) == F_RDLCK; }
 
-void Lease::signal_thread(pid_t thread) const {
+void Lease::signal_thread(int thread) const {
   const f_owner_ex owner = {F_OWNER_TID, thread};
   fcntl(descriptor(), F_SETOWN_EX, &owner);
 }
@@ -102,11 +113,11 @@ void* Lease::map(void* address, uint64_t offset, size_t bytes) const {
 }
 
 bool Lease::is_changed_at_path() const {
-  struct stat now {};
-  return stat(path_.data(), &now) == 0 && now.st_dev == file_.st_dev &&
-         now.st_ino == file_.st_ino &&
-         (now.st_size != file_.st_size || now.st_mtim.tv_sec != file_.st_mtim.tv_sec ||
-          now.st_mtim.tv_nsec != file_.st_mtim.tv_nsec);
+  struct stat status {};
+  if (stat(path_.data(), &status) != 0) return false;
+  const Version now = Version::of(status);
+  return now.device == file_.device && now.inode == file_.inode &&
+         (now.bytes != file_.bytes || now.time != file_.time);
 }
 
 // A line reads "1: LEASE  BREAKING  UNLCK 4711 fe:00:1234 0 EOF", for process 4711 and inode 1234.
@@ -118,7 +129,7 @@ bool Lease::is_listed() const {
       unsigned long long inode = 0;
       // NOLINTNEXTLINE(cert-err34-c): the kernel wrote the numbers.
       if (std::sscanf(&locks[at], ": LEASE %*s %*s %d %*x:%*x:%llu", &process, &inode) == 2 &&
-          process == taker_ && inode == file_.st_ino) {
+          process == taker_ && inode == file_.inode) {
         return true;
       }
     }

@@ -8,11 +8,7 @@
 // that. So if the application closes the descriptor, a mapping from `map` is still protected, and
 // writers are still signalled. The lease can then be ended only by unmapping.
 
-#include <sys/stat.h>
-#include <sys/types.h>
-
 #include <array>
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 
@@ -34,7 +30,7 @@ class Lease {
   bool is_open() const { return descriptor_ >= 0; }
   // False once a writer is waiting or has stopped waiting, and once the descriptor is gone.
   bool is_unbroken() const;
-  void signal_thread(pid_t thread) const;
+  void signal_thread(int thread) const;
 
   // Read-only, in place of what is at `address` unless that is null. Null on failure.
   void* map(void* address, uint64_t offset, size_t bytes) const;
@@ -49,16 +45,26 @@ class Lease {
   void close();
 
  private:
+  // What tells a file from others, and from itself after a write.
+  struct Version {
+    static Version of(const auto& status);
+    uint64_t device = 0;
+    uint64_t inode = 0;
+    int64_t bytes = 0;
+    std::array<int64_t, 2> time{};  // Seconds and nanoseconds.
+  };
+  static constexpr size_t kMaxPath = 4096;  // Linux's.
+
   // Negative if the application has closed it.
   int descriptor() const;
   bool is_changed_at_path() const;
   bool is_listed() const;
 
   int descriptor_ = -1;
-  off_t position_ = 0;  // Unique, to tell this opening from others of the same file.
-  pid_t taker_ = 0;
-  struct stat file_ {};
-  std::array<char, PATH_MAX> path_{};
+  int64_t position_ = 0;  // Unique, to tell this opening from others of the same file.
+  int taker_ = 0;
+  Version file_;
+  std::array<char, kMaxPath> path_{};
 };
 
 }  // namespace twite
