@@ -135,6 +135,17 @@ def described():
     return file.getvalue()
 
 
+def overpacked():
+    file = io.BytesIO(Model.pack(schema.ModelT.InitFromObj(schema.Model.GetRootAs(described()))))
+    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("huge.txt", bytes(2**27 + 1))
+        archive.writestr("understated.txt", bytes(2**20))
+        archive.getinfo("understated.txt").file_size = 10
+        archive.writestr("long.txt", "ab" * 100_000)
+        archive.writestr("empty.txt", "")
+    return file.getvalue()
+
+
 def colours(dtype, **quantization):
     """Classifies a picture as red, green or blue: each score is a channel's mean."""
     picture = feed(np.zeros((1, 2, 2, 3), dtype), name="picture", **quantization)
@@ -170,7 +181,7 @@ def answerer():
 
 def main(folder):
     builders = [chain, negations, dynamic, countdown, wide, stateful, quantized]
-    builders += [every_type, sparse, signatures, described, answerer]
+    builders += [every_type, sparse, signatures, described, overpacked, answerer]
     models = {build.__name__: build() for build in builders}
     models["words"] = one_op("GATHER", [feed(["", ""], name="words"), const([1])], "string", axis=0)
     models["custom"] = one_op("Mystery", [floats("x")], "float32")

@@ -1,5 +1,6 @@
 // The NIFs behind TFLiteElixir.FlatBufferModel and TFLiteElixir.ErrorReporter.
 #include <algorithm>
+#include <optional>
 
 #include "library_call.h"
 #include "model.h"
@@ -95,17 +96,28 @@ auto model_metadata_tree(Env* env, const Ref<Model>& model) {
   return ok(encode_field(env, value_of(metadata_tree_of(*model->native))));
 }
 
-// Each as {name, compressed?}.
 auto model_packed_files(Env* /*env*/, const Ref<Model>& model) {
-  std::vector<std::tuple<std::string, bool>> files;
-  for (const PackedFile& file : value_of(list_packed_files(*model->native))) {
-    files.emplace_back(file.name, file.compressed);
-  }
-  return ok(files);
+  std::vector<std::string> names;
+  for (const PackedFile& file : value_of(list_packed_files(*model->native)))
+    names.push_back(file.name);
+  return ok(names);
 }
 
-auto model_packed_file(Env* /*env*/, const Ref<Model>& model, std::string_view name) {
-  return ok(value_of(read_packed_file(*model->native, name)));
+// twite links no decompressor, and a NIF cannot call Erlang's. So with `expanded` nil, a compressed
+// file within the limits gives {:deflated, stream, size}. A second call checks what that expands
+// to.
+Term model_packed_file(Env* env, const Ref<Model>& model, std::string_view name, Term expanded) {
+  const bool is_first_call = is_atom(env, expanded, {"nil"});
+  const auto bytes = is_first_call ? std::string_view() : decoded<std::string_view>(env, expanded);
+  std::optional<std::tuple<Atom, std::string_view, size_t>> request;
+  const auto inflate = [&](std::string_view deflated, char* to, size_t size) {
+    if (is_first_call) request = {{"deflated"}, deflated, size};
+    if (is_first_call || bytes.size() != size) return false;
+    bytes.copy(to, size);
+    return true;
+  };
+  auto contents = read_packed_file(*model->native, name, inflate);
+  return request ? encode(env, *request) : encode(env, ok(value_of(std::move(contents))));
 }
 
 auto model_reporter(Env* env, const Ref<Model>& model) {

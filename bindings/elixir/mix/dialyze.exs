@@ -1,7 +1,7 @@
 # Runs Dialyzer on the compiled package: mix run mix/dialyze.exs
 
 # It learns the types of only these library modules, since all of OTP's would take minutes.
-known = [:erlang, :zip, :os, :code, GenServer, Supervisor, Keyword, List, Map, Path, String]
+known = [:erlang, :zlib, :os, :code, GenServer, Supervisor, Keyword, List, Map, Path, String]
 known = known ++ [Agent, Inspect, Mix.Task]
 
 beams = Enum.map(known, &:code.which/1)

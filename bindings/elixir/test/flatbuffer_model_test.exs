@@ -109,4 +109,12 @@ defmodule TFLiteElixir.FlatBufferModelTest do
     damaged = String.replace(buffer, "cat\ndog", "cow\ndog")
     assert_error(FlatBufferModel.get_associated_file(damaged, "labels.txt"), "labels.txt")
   end
+
+  test "a compressed file is held to its stated size, and that to the limit" do
+    buffer = File.read!(path(:overpacked))
+    assert_error(FlatBufferModel.get_associated_file(buffer, "huge.txt"), "limit 'unpacked'")
+    assert_error(FlatBufferModel.get_associated_file(buffer, "understated.txt"), "is damaged")
+    assert FlatBufferModel.get_associated_file(buffer, "long.txt") == :binary.copy("ab", 100_000)
+    assert FlatBufferModel.get_associated_file(buffer, "empty.txt") == ""
+  end
 end

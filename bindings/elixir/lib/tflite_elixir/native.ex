@@ -24,8 +24,11 @@ defmodule TFLiteElixir.Native do
   defnif model_has_custom_operator(term(), binary()) :: or_error(boolean())
   defnif model_metadata_entries(term()) :: ok(%{binary() => binary()})
   defnif model_metadata_tree(term()) :: ok(map())
-  defnif model_packed_files(term()) :: ok([{binary(), boolean()}])
-  defnif model_packed_file(term(), term()) :: ok(binary())
+  defnif model_packed_files(term()) :: ok([binary()])
+
+  defnif model_packed_file(term(), term(), binary() | nil) ::
+           ok(binary()) | {:deflated, binary(), non_neg_integer()}
+
   defnif model_reporter(term()) :: ok(reference())
   defnif resolver_new(term()) :: ok(reference())
 
