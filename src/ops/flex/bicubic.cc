@@ -6,6 +6,7 @@
 
 #include "ops/flex/attributes.h"
 #include "ops/flex/flex.h"
+#include "ops/image/kernels.h"
 
 namespace twite::ops::flex {
 namespace {
@@ -47,14 +48,8 @@ std::array<CubicTap, 4> cubic_taps(int64_t at, int64_t input, int64_t output,
 
 class ResizeBicubic final : public Kernel {
   Status prepare(const Node& node) override {
-    const Tensor input = node.input(0);
-    TWITE_TRY(input.expect_rank(4, "the input"));
-    TWITE_TRY(node.input(1).expect_shape({2}, "the size"));
-    TWITE_ASSIGN(const Shape size, node.input(1).to_list("the size"));
-    TWITE_REQUIRE(size[0] > 0 && size[1] > 0, "the size must be positive, but is {}", size);
-    TWITE_REQUIRE(input.dim(1) > 0 && input.dim(2) > 0, "the input of shape {} has no pixels",
-                  input.shape());
-    return node.set_output(0, kTfLiteFloat32, {input.dim(0), size[0], size[1], input.dim(3)});
+    TWITE_ASSIGN(const Shape resized, resized_shape(node));
+    return node.set_output(0, kTfLiteFloat32, resized);
   }
 
   Status eval(const Node& node) override {

@@ -19,6 +19,9 @@ class PoolKernel : public Kernel {
   Window columns_;
 };
 
+// What a node makes of its first input, an image, at the size in its second.
+Result<Shape> resized_shape(const Node& node);
+
 // The kernel of RESIZE_BILINEAR and RESIZE_NEAREST_NEIGHBOR.
 class ResizeKernel : public Kernel {
  public:

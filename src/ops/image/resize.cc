@@ -20,15 +20,10 @@ class Resize : public ResizeKernel {
     constexpr bool kNearest = std::is_same_v<Params, TfLiteResizeNearestNeighborParams>;
     const auto& params = node.params<Params>();
     const Tensor input = node.input(0);
-    TWITE_TRY(input.expect_rank(4, "the input"));
-    TWITE_TRY(node.input(1).expect_shape({2}, "the size"));
-    TWITE_ASSIGN(const Shape size, node.input(1).to_list("the size"));
-    TWITE_REQUIRE(size[0] > 0 && size[1] > 0, "the size must be positive, but is {}", size);
-    TWITE_REQUIRE(input.dim(1) > 0 && input.dim(2) > 0, "the input of shape {} has no pixels",
-                  input.shape());
+    TWITE_ASSIGN(const Shape resized, resized_shape(node));
     TWITE_REQUIRE(kNearest || !params.align_corners || !params.half_pixel_centers,
                   "align_corners and half_pixel_centers exclude each other");
-    TWITE_TRY(node.set_output(0, input.type(), {input.dim(0), size[0], size[1], input.dim(3)}));
+    TWITE_TRY(node.set_output(0, input.type(), resized));
     const auto sampling = [&](int axis) {
       return Sampling{input.dim(axis), node.output().dim(axis), kNearest, params.align_corners,
                       params.half_pixel_centers};
@@ -124,6 +119,17 @@ constexpr ValueRule kGivesFloats = {
     .is_native = [](const Node&, const ValueRule&) { return false; }, .takes_integers = true};
 
 }  // namespace
+
+Result<Shape> resized_shape(const Node& node) {
+  const Tensor input = node.input(0);
+  TWITE_TRY(input.expect_rank(4, "the input"));
+  TWITE_TRY(node.input(1).expect_shape({2}, "the size"));
+  TWITE_ASSIGN(const Shape size, node.input(1).to_list("the size"));
+  TWITE_REQUIRE(size[0] > 0 && size[1] > 0, "the size must be positive, but is {}", size);
+  TWITE_REQUIRE(input.dim(1) > 0 && input.dim(2) > 0, "the input of shape {} has no pixels",
+                input.shape());
+  return Shape{input.dim(0), size[0], size[1], input.dim(3)};
+}
 
 // TensorFlow's own form, whose result is float32 whatever the input is.
 extern const Operator kResizeIntegersToFloats = {
