@@ -145,6 +145,14 @@ def test_parts_of_complex_numbers_agree_with_litert(rng, name, dtype, part):
     assert_agrees(one_op(name, [random_values(rng, dtype, (3, 5))], part))
 
 
+def test_complex_magnitudes_of_any_size(rng):
+    sizes = np.repeat([0, 1e-35, 1e-21, 1e-12, 1, 1e17, 1e20, 1e37], 21)
+    values = (sizes * np.exp(1j * rng.uniform(0.1, 1.4, sizes.size))).astype("complex64")
+    values[90] = complex(np.nan, np.inf)
+    actual = run(one_op("COMPLEX_ABS", [values], "float32"))[0]
+    np.testing.assert_allclose(actual, abs(values.astype("complex128")), rtol=2**-22)
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "int64"])
 @pytest.mark.parametrize("boundaries", [[], [0.0], [-2.0, 0.0, 0.0, 1.5, 3.0]])
 def test_bucketize_agrees_with_litert(rng, dtype, boundaries):

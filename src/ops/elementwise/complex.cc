@@ -20,6 +20,27 @@ float magnitude(float real, float imaginary) {
   return std::isnan(square) ? std::hypot(real, imaginary) : static_cast<float>(std::sqrt(square));
 }
 
+// Spectra are long, so they go in chunks that the compiler vectorizes, and in float where no square
+// overflows or vanishes. Returns how many pairs it has done.
+size_t quick_magnitudes(const float* __restrict pairs, size_t count, float* __restrict out) {
+  constexpr size_t kChunk = 16;
+  size_t done = 0;
+  for (; done + kChunk <= count; done += kChunk, pairs += 2 * kChunk, out += kChunk) {
+    int doubtful = 0;
+    for (size_t i = 0; i < kChunk; ++i) {
+      const float real = pairs[2 * i];
+      const float imaginary = pairs[2 * i + 1];
+      const float square = real * real + imaginary * imaginary;
+      out[i] = std::sqrt(square);
+      doubtful |= int{!(square < 0x1p120F)} |
+                  (int{square < 0x1p-90F} & (int{real != 0} | int{imaginary != 0}));
+    }
+    for (size_t i = 0; doubtful != 0 && i < kChunk; ++i)
+      out[i] = magnitude(pairs[2 * i], pairs[2 * i + 1]);
+  }
+  return done;
+}
+
 class ComplexPart final : public Kernel {
  public:
   explicit ComplexPart(Part part) : part_(part) {}
@@ -31,7 +52,14 @@ class ComplexPart final : public Kernel {
   Status eval(const Node& node) override {
     for_type<float, double>(node.output().type(), [&]<class T>() {
       const T* pair = node.input(0).data<T>();
-      for (T& out : node.output().values<T>()) {
+      std::span<T> rest = node.output().values<T>();
+      if constexpr (std::is_same_v<T, float>) {
+        const size_t done =
+            part_ == Part::kMagnitude ? quick_magnitudes(pair, rest.size(), rest.data()) : 0;
+        pair += 2 * done;
+        rest = rest.subspan(done);
+      }
+      for (T& out : rest) {
         out = part_ == Part::kMagnitude ? magnitude(pair[0], pair[1])
                                         : pair[part_ == Part::kReal ? 0 : 1];
         pair += 2;
