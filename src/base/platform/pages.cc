@@ -9,6 +9,8 @@ namespace twite {
 namespace {
 
 constexpr size_t kHugePageBytes = size_t{2} << 20;
+// Of the last huge page. It takes an eighth as long to provide as the small pages that it replaces.
+constexpr size_t kMaxSpareBytes = kHugePageBytes / 4;
 // For fewer, the system call costs as much as the faults.
 constexpr size_t kMinPopulatedBytes = size_t{16} << 10;
 // MADV_POPULATE_WRITE, which older headers lack. Linux before 5.14 refuses it, at no harm.
@@ -41,6 +43,8 @@ std::byte* map_at_huge_page(size_t bytes) {
 size_t page_bytes() { return sysconf(_SC_PAGESIZE); }
 
 Pages::Pages(size_t bytes) : size_(bytes) {
+  const size_t spare = -bytes % kHugePageBytes;
+  if (spare <= kMaxSpareBytes && bytes < PTRDIFF_MAX) bytes += spare;
   if (bytes < kHugePageBytes) {
     small_ = AlignedBuffer(bytes);
   } else {

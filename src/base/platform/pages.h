@@ -11,7 +11,8 @@ size_t page_bytes();
 
 // Uninitialized memory, aligned as an AlignedBuffer, of which nearly all is going to be written.
 // Page faults are most of what such memory costs, so it uses huge pages where the system offers
-// them and they fit whole. It counts against the memory limit. Allocation throws std::bad_alloc.
+// them and they are nearly filled. It counts against the memory limit. Allocation throws
+// std::bad_alloc.
 class Pages {
  public:
   Pages() = default;
