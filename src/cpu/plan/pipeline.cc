@@ -18,6 +18,9 @@ constexpr double kTaskCycles = 120;
 constexpr double kBarrierCycles = 3000;
 // A byte goes to the last-level cache and back, at about eight bytes a cycle each way.
 constexpr double kSpilledCyclesPerByte = 0.25;
+// One that the last-level cache cannot hold goes on to memory, which takes as long again. Most
+// machines have this much of that cache for a thread. Rings that take less still gain by it.
+constexpr double kLastCacheBytes = 2 << 20;
 // The rows that a ring keeps for a 3x3 window, the commonest reader.
 constexpr int kRowsInFlight = 3;
 // Of the second-level cache. The rest is for the pipeline's input, output and scratch memory.
@@ -56,6 +59,10 @@ struct StageCosts {
     // thread's part takes an eighth of the cache, and spills wholly from three eighths on.
     const double spilled_share = std::clamp(4 * bytes / threads / cache - 0.5, 0.0, 1.0);
     ring_gain = bytes * spilled_share * kSpilledCyclesPerByte;
+    memory_gain =
+        bytes * std::clamp(bytes / kLastCacheBytes / 2 - 0.5, 0.0, 1.0) * kSpilledCyclesPerByte;
+    reread_cycles =
+        static_cast<double>(stage.traits().weight_bytes) * rows * kSpilledCyclesPerByte / 2;
     if (threads > 1 && cycles >= kMinSharedCycles) ring_gain += kBarrierCycles * threads;
   }
 
@@ -63,7 +70,10 @@ struct StageCosts {
   double row_cycles;
   double footprint;  // The bytes of the cache that it needs.
   double loss;       // The cycles that running row by row adds.
-  double ring_gain;  // The cycles that are saved if its output is a ring.
+  // The cycles that are saved if its output is a ring: within the second-level cache, and anyway.
+  double ring_gain;
+  double memory_gain;
+  double reread_cycles;  // For its weights, if each row pushes them out of the second-level cache.
 };
 
 // Consecutive stages, of which only the last has an output that is kept whole.
@@ -215,6 +225,8 @@ class Scheduler {
   void try_pipelines(int end, std::vector<Choice>& best) const {
     const StageCosts& last = *costs_[end - 1];
     double gain = -last.loss;
+    double gain_within_cache = 0;
+    double loss_beyond_cache = last.reread_cycles;
     double footprint = last.footprint;
     double cycles = last.row_cycles * last.rows;
     double warm_up_cycles = 0;
@@ -227,8 +239,11 @@ class Scheduler {
       if (!can_be_ring_[first] || last_reader_[stages_[first].output()] >= end) return;
       const StageCosts& costs = *costs_[first];
       footprint += costs.footprint;
-      if (footprint > static_cast<double>(level2_cache_bytes()) * kCacheShare) return;
-      gain += costs.ring_gain - costs.loss;
+      const bool fits = footprint <= static_cast<double>(level2_cache_bytes()) * kCacheShare;
+      if (!fits && footprint > kLastCacheBytes) return;
+      gain += costs.memory_gain - costs.loss;
+      gain_within_cache += costs.ring_gain;
+      loss_beyond_cache += costs.reread_cycles;
       cycles += costs.row_cycles * costs.rows;
       if (threads_ > 1) {
         // The rows that both halves need are those that a thread computes again to warm up.
@@ -241,8 +256,9 @@ class Scheduler {
       // Gains are in the cycles of all threads. Those wait for the one that warms up and then has
       // the most rows.
       const auto idle_rows = static_cast<double>(round_up(last.rows, threads_) - last.rows);
-      const double total =
-          best[first].gain + gain - threads_ * warm_up_cycles - idle_rows * cycles / last.rows;
+      const double total = best[first].gain + gain +
+                           (fits ? gain_within_cache : -loss_beyond_cache) -
+                           threads_ * warm_up_cycles - idle_rows * cycles / last.rows;
       if (total > best[end].gain)
         best[end] = {first, total, bands_for(last.rows, cycles, warm_up_cycles)};
     }
