@@ -23,7 +23,9 @@ Window phase_window(const Window& transposed) {
 }
 
 Status check_transposed(const Window& window) {
-  TWITE_SUPPORT_ONLY(window.stride <= window.taps, "the stride exceeds the filter");
+  // Phases beyond the filter have only zeros for weights.
+  TWITE_SUPPORT_ONLY(window.stride <= 2 * int64_t{window.taps},
+                     "the stride exceeds twice the filter");
   TWITE_SUPPORT_ONLY(window.padding < window.taps, "the padding exceeds the filter");
   TWITE_SUPPORT_ONLY(window.dilation == 1, "it is dilated");
   return {};
