@@ -16,16 +16,15 @@ CORES = {"Cortex-A72": "cortex-a72", "Cortex-A76": "neoverse-n1"}
 # The instructions that multiply and add, and how many times each does.
 PRODUCTS = {r"fmla": 4, r"sdot": 16, r"sm(ull|lal)2?\s+v\d+\.8h": 8, r"smlal2?\s+v\d+\.4s": 4}
 
-# A title, the function, and the share of its products that the result needs.
+# A title, and the function.
 KERNELS = [
-    ("float32 product, 6 x 16", r"multiply_rows<Neon, \(Operands\)0, 6, 4>", 1.0),
-    ("8-bit product, 3 x 12", r"multiply_rows<Neon, \(Operands\)3, 3, 3>", 1.0),
-    ("8-bit product, 4 x 8", r"multiply_rows<Neon, \(Operands\)3, 4, 2>", 1.0),
-    ("8-bit product with SDOT, 6 x 16", r"multiply_rows<NeonDot, \(Operands\)3, 6, 4>", 1.0),
-    ("16-bit product, 3 x 12", r"multiply_rows<Neon, \(Operands\)1, 3, 3>", 1.0),
-    ("float32 depthwise 3 x 3", r"depthwise_sliding<FloatTaps<Neon, Float.*, 3, 1>", 1.0),
-    ("8-bit depthwise 3 x 3", r"depthwise_sliding<ShortTaps<Neon>, 3, 1>", 1.0),
-    ("int8 depthwise 3 x 3 with SDOT", r"depthwise_by_columns<1>", 0.75),
+    ("float32 product, 6 x 16", r"multiply_rows<Neon, \(Operands\)0, 6, 4>"),
+    ("8-bit product, 3 x 12", r"multiply_rows<Neon, \(Operands\)3, 3, 3>"),
+    ("8-bit product, 4 x 8", r"multiply_rows<Neon, \(Operands\)3, 4, 2>"),
+    ("8-bit product with SDOT, 6 x 16", r"multiply_rows<NeonDot, \(Operands\)3, 6, 4>"),
+    ("16-bit product, 3 x 12", r"multiply_rows<Neon, \(Operands\)1, 3, 3>"),
+    ("float32 depthwise 3 x 3", r"depthwise_sliding<FloatTaps<Neon>, 3, 1>"),
+    ("uint8 depthwise 3 x 3", r"depthwise_sliding<ShortTaps<Neon>, 3, 1>"),
 ]
 
 
@@ -71,13 +70,13 @@ def main() -> None:
     functions = re.sub(r"twite::cpu::|\(anonymous namespace\)::", "", listing).split("\n\n")
 
     print(f"| Inner loop | Instructions | {' | '.join(CORES)} |\n|---|--:|--:|--:|")
-    for title, name, share in KERNELS:
+    for title, name in KERNELS:
         function = next(f for f in functions if re.search(name, f.partition("\n")[0]))
         loop = max(inner_loops(function), key=lambda loop: (multiply_adds(loop), -len(loop)))
         rates = [
             "-"
             if core == "cortex-a72" and "SDOT" in title
-            else f"{multiply_adds(loop) * share / cycles(options.mca, core, loop):.1f}"
+            else f"{multiply_adds(loop) / cycles(options.mca, core, loop):.1f}"
             for core in CORES.values()
         ]
         print(f"| {title} | {len(loop)} | {' | '.join(rates)} |")

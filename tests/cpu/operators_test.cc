@@ -165,6 +165,20 @@ TEST(Resize, AnySize) {
   });
 }
 
+// Their rows share the work along the input's, also in a pipeline that uses the same scratch
+// memory.
+TEST(Resize, Enlargements) {
+  expect_tuned(40, kExact, [](Network& n) {
+    Random& r = n.random;
+    const bool aligns = r.one_in(2);
+    const Tensor x = n.input(r.type(), random_image(r, 6, random_channels(r, 24)));
+    const Tensor y =
+        n.resize(kTfLiteBuiltinResizeBilinear, x, x.shape[1] * r.between(2, 9) + r.between(0, 1),
+                 r.length(70), aligns, !aligns && r.one_in(2));
+    if (r.one_in(2)) n.pool(kTfLiteBuiltinMaxPool2d, y, Window::square(2));
+  });
+}
+
 // With both options, each output takes the next pixel.
 TEST(Resize, ToTheSameSizeMayShift) {
   expect_tuned(1, kExact, [](Network& n) {
@@ -202,6 +216,16 @@ TEST(Reduction, ArgMax) {
     n.arg_max(x, axis, n.random.pick({kTfLiteInt32, kTfLiteInt64}));
   });
   EXPECT_THAT(passes, has_pass("arg_max"));
+}
+
+TEST(Reduction, ArgMaxOfBytesTakesTheFirst) {
+  expect_tuned(60, kExact, [](Network& n) {
+    Random& r = n.random;
+    const int length = r.pick({r.between(2, 70), r.between(250, 260)});
+    const Values values =
+        r.pick({Values::kOrdinary, Values::kExtreme, Values::kLeast, Values::kGreatest});
+    n.arg_max(n.input(r.byte_type(), {40, length}, values), 1, kTfLiteInt32);
+  });
 }
 
 // An exponent of up to 16 is itself rounded by up to 8 ulps of the result, on each side.

@@ -1,5 +1,7 @@
 // Convolutions and matrix products on the tuned kernels, against the plain ones.
 
+#include <cmath>
+
 #include "cpu/harness/agreement.h"
 #include "cpu/harness/choices.h"
 #include "cpu/instruction_set.h"
@@ -122,6 +124,30 @@ TEST(Products, HugeBiasesWrapAroundAlike) {
   });
 }
 
+// A ReLU lets kernels take short cuts, but only for sums and multipliers within certain bounds.
+// Equal values reach the ends of what a filter can give, and ordinary ones what lies between.
+TEST(Products, ReluAtEveryScale) {
+  check_networks(200, kExact, [](Network& n) {
+    Random& r = n.random;
+    const auto values = [&] {
+      return r.pick({Values::kOrdinary, Values::kLeast, Values::kGreatest});
+    };
+    const int depth =
+        r.pick({r.between(1, 40), r.between(100, 300), r.between(100, 300), r.between(300, 2600)});
+    const Tensor x = n.input(r.byte_type(), {1, 2, r.between(1, 4), depth}, values());
+    const int least = x.type == kTfLiteInt8 ? -128 : 0;
+    n.quantized(x, x.scale, least + r.pick({0, 255, r.between(0, 255)}));
+    for (int layer = 0; layer < 6; ++layer) {
+      const Weights weights = {.have_huge_bias = r.one_in(8),
+                               .values = values(),
+                               .multiplier = std::exp2(r.real(-22, 8))};
+      const Activation relu = r.pick({Activation::kRelu, Activation::kRelu6});
+      layer > 0 || depth > 300 ? n.convolution(x, r.pick({5, 16, 28}), {}, relu, weights)
+                               : n.depthwise(x, Window::square(3), relu, weights);
+    }
+  });
+}
+
 TEST(Depthwise, AnyWindow) {
   const Passes passes = check_networks(100, kSums, [](Network& n) {
     Random& r = n.random;
@@ -144,6 +170,11 @@ TEST(Windows, AlongASequence) {
     n.depthwise(x, {time, {}, pads});
     n.pool(kTfLiteBuiltinAveragePool2d, x, {time, {}, pads});
     n.pool(kTfLiteBuiltinMaxPool2d, x, {time, {}, pads});
+    // As in a streaming model, whose state is as long as its window.
+    const Window whole = {{time.taps}, {}, false};
+    const Tensor state = n.slice(x, 1, 3, time.taps);
+    n.pool(kTfLiteBuiltinMaxPool2d, state, whole);
+    n.convolution(n.depthwise(state, whole), 7);
   });
 }
 
@@ -208,6 +239,22 @@ TEST(Depthwise, EachSlidingSize) {
   });
 }
 
+// Each kind of weights has a kernel of its own somewhere, and each again one for a ReLU.
+TEST(Depthwise, SquareWindowsOfBytes) {
+  check_networks(40, kExact, [](Network& n) {
+    Random& r = n.random;
+    const Tensor x = image_input(n, r.byte_type(), 12, random_channels(r, 20));
+    const int middle = x.type == kTfLiteInt8 ? 0 : 128;
+    for (const int taps : {3, 3, 5}) {
+      const Weights weights = {
+          .values = r.pick({Values::kOrdinary, Values::kOrdinary, Values::kExtreme}),
+          .zero_point = middle + r.pick({0, 0, 0, -128, -127, 127, 9})};
+      const Slide slide = r.one_in(5) ? Slide{taps, 1, 2} : Slide{taps, r.between(1, 2)};
+      n.depthwise(x, {slide, slide}, random_activation(r), weights);
+    }
+  });
+}
+
 // Float32 holds the sum of 256 of the greatest products exactly, and of no more.
 TEST(Depthwise, GreatestSumsAreExact) {
   const auto check = [](int taps) {
@@ -266,8 +313,8 @@ void add_transposed(Network& n, TfLiteType type, bool is_custom) {
   Random& r = n.random;
   const Ints shape = random_image(r, 20, random_channels(r, 24));
   Window window = random_window(r, shape, 6, 1);
-  window.rows.stride = std::min(window.rows.stride, window.rows.taps);
-  window.columns.stride = std::min(window.columns.stride, window.columns.taps);
+  window.rows.stride = std::min(window.rows.stride, 2 * window.rows.taps);
+  window.columns.stride = std::min(window.columns.stride, 2 * window.columns.taps);
   Ints input = slid_shape(shape, window, random_channels(r, 24));
   // The built-in operator accepts an input of another size than its output convolves to.
   if (!is_custom && r.one_in(5)) input[r.between(1, 2)] = r.length(12);

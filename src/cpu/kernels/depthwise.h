@@ -7,46 +7,119 @@
 namespace twite::cpu {
 namespace {
 
-// The arithmetic of a depthwise convolution in float32. The loops below take any such `Math`.
-template <class Isa, class Elements>
+// The arithmetic of a depthwise convolution of floats. The loops below take any such `Math`.
+template <class Isa>
 struct FloatTaps {
   using Floats = typename Isa::Floats;
-  using Words = typename Isa::Words;
   using Values = Floats;  // Of the input or the weights.
   using Sums = Floats;
-  using Reader = typename Elements::Reader;
-  using Writer = typename Elements::Writer;
+  using Reader = typename FloatElements<Isa>::Reader;
   static constexpr int kChannels = Isa::kLanes;
-  static constexpr int kSize = Elements::kSize;
+  static constexpr int kSize = 4;
   static constexpr int kPixels = Isa::kDepthwisePixels;
+
+  TWITE_INLINE static Sums start(const DepthwiseFilter& filter, int channel) {
+    return load<Floats>(static_cast<const float*>(filter.bias) + channel);
+  }
+  TWITE_INLINE static Values pin(Values x) { return Isa::pin(x); }
+  TWITE_INLINE static Sums add(Sums sums, Values x, Values tap) {
+    return accumulate<Isa>(sums, x, tap);
+  }
+
+  // The end of one vector of channels. `for_each(write)` calls `write(to, sums)` for each pixel.
+  template <int Pixels, class ForEach>
+  TWITE_INLINE static void finish(Sums (&sums)[Pixels], const Finish& finish,
+                                  const DepthwiseFilter& /*filter*/, int /*channel*/, int count,
+                                  ForEach for_each) {
+    clamp_all<Isa>(finish, [&](auto clamp) TWITE_INLINE_LAMBDA {
+      TWITE_UNROLL for (Sums& sum : sums) sum = clamp(sum);
+    });
+    for_each([&](std::byte* to, Sums sum)
+                 TWITE_INLINE_LAMBDA { Isa::store_floats(to, sum, count); });
+  }
+};
+
+// The same for bytes. The bias is added last, and as an integer, because it alone may be too large
+// for float32 to hold exactly.
+template <class Isa>
+struct ByteTaps : FloatTaps<Isa> {
+  using Sums = typename Isa::Floats;
+  using Reader = typename ByteElements<Isa>::Reader;
+  static constexpr int kSize = 1;
 
   TWITE_INLINE static Sums start(const DepthwiseFilter& /*filter*/, int /*channel*/) {
     return Sums{};
   }
-  TWITE_INLINE static Values pin(Values x) { return Isa::pin(x); }
-  TWITE_INLINE static Sums add(Sums sums, Values x, Values tap) { return Isa::fma(x, tap, sums); }
 
-  // The end of one vector of channels. An integer bias is added last, and as an integer, because it
-  // alone may be too large for float32 to hold exactly.
-  class Channels {
-   public:
-    TWITE_INLINE Channels(const DepthwiseFilter& filter, int channel)
-        : bias_(load<Floats>(static_cast<const float*>(filter.bias) + channel)),
-          multipliers_(kSize == 1 ? load<Floats>(filter.multipliers + channel) : Floats{}) {}
+  template <int Pixels, class ForEach>
+  TWITE_INLINE static void finish(Sums (&/*sums*/)[Pixels], const Finish& finish,
+                                  const DepthwiseFilter& filter, int channel, int count,
+                                  ForEach for_each) {
+    using Words = typename Isa::Words;
+    const typename ByteElements<Isa>::Writer writer(finish);
+    const auto bias = load<Words>(static_cast<const int32_t*>(filter.bias) + channel);
+    const auto multipliers = load<Sums>(filter.multipliers + channel);
+    for_each([&](std::byte* to, Sums sum) TWITE_INLINE_LAMBDA {
+      const auto integers = as<Words>(__builtin_convertvector(sum, typename Isa::Ints));
+      writer.scaled(to, to_floats<Isa>(integers + bias) * multipliers, count);
+    });
+  }
+};
 
-    TWITE_INLINE void write(const Writer& writer, std::byte* to, Sums sums, int count) const {
-      if constexpr (kSize == 1) {
-        const auto integers = as<Words>(__builtin_convertvector(sums, typename Isa::Ints));
-        writer.scaled(to, to_floats<Isa>(integers + as<Words>(bias_)) * multipliers_, count);
-      } else {
-        writer.scaled(to, sums + bias_, count);
+// Writes the first `outputs` pixels of one vector of channels.
+template <class Math, int Pixels>
+TWITE_INLINE void finish_pixels(typename Math::Sums (&sums)[Pixels], const WindowArgs& args,
+                                const DepthwiseFilter& filter, int channel, std::byte* out,
+                                int outputs) {
+  const ptrdiff_t stride = args.out.stride;
+  Math::finish(sums, args.finish, filter, channel, least(args.channels - channel, Math::kChannels),
+               [&](auto write) TWITE_INLINE_LAMBDA {
+                 std::byte* to = out + channel * Math::kSize;
+                 TWITE_UNROLL for (int pixel = 0; pixel < Pixels; ++pixel, to += stride) {
+                   if (pixel < outputs) write(to, sums[pixel]);
+                 }
+               });
+}
+
+// The pixels of a row under a tile, from column `first` on.
+template <int Span, bool Inside>
+class TileInputs {
+ public:
+  TWITE_INLINE TileInputs(const WindowArgs& args, int first) : stride_(args.pixel_stride) {
+    const int begin = !Inside && first < 0 ? least(-first, Span) : 0;
+    const int end = least(args.slide.input - first, Span);
+    present_ = end > begin ? (1U << end) - (1U << begin) : 0;
+    offsets_[0] = (first + (kKeepsOffsets ? 0 : begin)) * stride_;
+    if constexpr (kKeepsOffsets) {
+      TWITE_UNROLL for (int i = 1; i < Span; ++i) {
+        offsets_[i] =
+            opaque(offsets_[i - 1] + stride_);  // Or the compiler goes back to adding the stride.
       }
     }
+  }
 
-   private:
-    Floats bias_;
-    Floats multipliers_;
-  };
+  // Calls `take(i, from)` for those that are not in the padding.
+  template <class Take>
+  TWITE_INLINE void for_each(const std::byte* row, Take take) const {
+    const std::byte* next = row + offsets_[0];
+    TWITE_UNROLL for (int i = 0; i < Span; ++i) {
+      if (!Inside && __builtin_expect((present_ >> i & 1) == 0, 0)) continue;
+      take(i, kKeepsOffsets ? row + offsets_[i] : next);
+      next += stride_;
+    }
+  }
+
+ private:
+  // AArch64 has a register to spare for each, and its cores decode few instructions in a cycle.
+#ifdef __aarch64__
+  static constexpr bool kKeepsOffsets = Span <= 15;
+#else
+  static constexpr bool kKeepsOffsets = false;
+#endif
+
+  ptrdiff_t stride_;
+  uint32_t present_;
+  ptrdiff_t offsets_[Span] = {};
 };
 
 // `Math::kPixels` neighbours at once, so that each input is loaded and converted once for all the
@@ -58,10 +131,7 @@ TWITE_INLINE void depthwise_tile(const WindowArgs& args, const DepthwiseFilter& 
   constexpr int kPixels = Math::kPixels;
   constexpr int kSpan = (kPixels - 1) * Stride + Taps;
   const typename Math::Reader reader(args.format);
-  const ptrdiff_t pixel_stride = args.pixel_stride;
-  const int begin = !Inside && first < 0 ? least(-first, kSpan) : 0;
-  const int end = least(args.slide.input - first, kSpan);
-  const uint32_t present = end > begin ? (1U << end) - (1U << begin) : 0;
+  const TileInputs<kSpan, Inside> inputs(args, first);
   const std::byte* vector_weights = filter.weights;
 
   for (int c = 0; c < args.channels; c += Math::kChannels, vector_weights += filter.vector_stride) {
@@ -72,26 +142,17 @@ TWITE_INLINE void depthwise_tile(const WindowArgs& args, const DepthwiseFilter& 
       Values taps[Taps];
       TWITE_UNROLL for (int t = 0; t < Taps; ++t) taps[t] =
           load<Values>(weights + t * sizeof(Values));
-      const std::byte* from = args.rows[row] + (first + begin) * pixel_stride + c * Math::kSize;
-      TWITE_UNROLL for (int i = 0; i < kSpan; ++i) {
-        if (!Inside && __builtin_expect((present >> i & 1) == 0, 0)) continue;
-        const Values value = Math::pin(reader.centred(from));
-        from += pixel_stride;
-        TWITE_UNROLL for (int t = 0; t < Taps; ++t) {
-          const int pixel = (i - t) / Stride;
-          if (i >= t && (i - t) % Stride == 0 && pixel < kPixels)
-            sums[pixel] = Math::add(sums[pixel], value, taps[t]);
-        }
-      }
+      inputs.for_each(args.rows[row] + c * Math::kSize,
+                      [&](int i, const std::byte* from) TWITE_INLINE_LAMBDA {
+                        const Values value = Math::pin(reader.centred(from));
+                        TWITE_UNROLL for (int t = 0; t < Taps; ++t) {
+                          const int pixel = (i - t) / Stride;
+                          if (i >= t && (i - t) % Stride == 0 && pixel < kPixels)
+                            sums[pixel] = Math::add(sums[pixel], value, taps[t]);
+                        }
+                      });
     }
-    const typename Math::Channels channels(filter, c);
-    const typename Math::Writer writer(args.finish);
-    const int count = least(args.channels - c, Math::kChannels);
-    const ptrdiff_t out_stride = args.out.stride;
-    std::byte* to = out + c * Math::kSize;
-    TWITE_UNROLL for (int pixel = 0; pixel < kPixels; ++pixel, to += out_stride) {
-      if (Inside || pixel < outputs) channels.write(writer, to, sums[pixel], count);
-    }
+    finish_pixels<Math>(sums, args, filter, c, out, Inside ? kPixels : outputs);
   }
 }
 
@@ -121,7 +182,6 @@ TWITE_INLINE void depthwise_pixels(const WindowArgs& args, const DepthwiseFilter
   using Values = typename Math::Values;
   const Slide& slide = args.slide;
   const typename Math::Reader reader(args.format);
-  const typename Math::Writer writer(args.finish);
   const int64_t pixel_step = slide.stride * args.pixel_stride;
   const int64_t tap_step = slide.dilation * args.pixel_stride;
   const int64_t first = x * pixel_step - slide.padding * args.pixel_stride;
@@ -138,11 +198,7 @@ TWITE_INLINE void depthwise_pixels(const WindowArgs& args, const DepthwiseFilter
             Math::add(sums[p], reader.centred(from + p * pixel_step), tap);
       }
     }
-    const typename Math::Channels channels(filter, c);
-    TWITE_UNROLL for (int p = 0; p < Pixels; ++p) {
-      channels.write(writer, args.out.data + (x + p) * args.out.stride + c * Math::kSize, sums[p],
-                     least(args.channels - c, Math::kChannels));
-    }
+    finish_pixels<Math>(sums, args, filter, c, args.out.data + x * args.out.stride, Pixels);
   }
 }
 

@@ -10,6 +10,10 @@ namespace {
 // How far ahead the weights of a product of few rows are fetched, in one stream.
 inline constexpr int kStreamingDistance = 2048;
 
+// Shorter streams are of small filters, which mostly wait in a cache. Fetching those ahead only
+// takes turns from the loads.
+inline constexpr int kMinFetchedStream = 32 << 10;
+
 // The inner loop of a product that spreads each word of the left operand over a vector, and what it
 // asks of registers. An instruction set that has a better way specializes `InnerLoop`.
 template <class Isa, Operands Kind>
@@ -67,15 +71,35 @@ struct InnerLoop : BroadcastInnerLoop<Isa, Kind> {};
 template <class Isa, int ElementSize, class Sums, int Rows, int Width, class Write>
 TWITE_INLINE void write_tile(const Sums (&sums)[Rows][Width], OutputRows out, int columns,
                              Write write) {
-  constexpr int kLast = (Width - 1) * Isa::kLanes;
-  TWITE_UNROLL for (int r = 0; r < Rows; ++r) {
-    TWITE_UNROLL for (int v = 0; v < Width; ++v) {
-      const int column = v * Isa::kLanes;
-      write(out.data + column * ElementSize, sums[r][v], column,
-            column == kLast ? columns - kLast : Isa::kLanes);
+  const auto write_vectors = [&](int first, int end, int count) TWITE_INLINE_LAMBDA {
+    TWITE_UNROLL for (int r = 0; r < Rows; ++r) {
+      TWITE_UNROLL for (int v = first; v < end; ++v) {
+        const int column = v * Isa::kLanes;
+        write(out.data + r * out.stride + column * ElementSize, sums[r][v], column, count);
+      }
     }
-    out.data += out.stride;
+  };
+  write_vectors(0, Width - 1, Isa::kLanes);
+  const int rest = columns - (Width - 1) * Isa::kLanes;
+  __builtin_expect(rest == Isa::kLanes, 1) ? write_vectors(Width - 1, Width, Isa::kLanes)
+                                           : write_vectors(Width - 1, Width, rest);
+}
+
+template <class Isa>
+inline constexpr bool kHasRectifier = requires {
+  typename Isa::Rectifier;
+};
+
+// Calls `body` with the one that `rectification` asks for.
+template <class Isa, class Body>
+TWITE_INLINE void with_requantizer(const Finish& finish, Rectification rectification, Body body) {
+  if constexpr (requires { typename Isa::ShortRectifier; }) {
+    if (rectification.fits_shorts) return body(typename Isa::ShortRectifier(finish, rectification));
   }
+  if constexpr (kHasRectifier<Isa>) {
+    if (rectification.addends != 0) return body(typename Isa::Rectifier(finish, rectification));
+  }
+  body(typename Isa::Requantizer(finish));
 }
 
 template <class Isa, class Sums, int Rows, int Width>
@@ -84,7 +108,10 @@ TWITE_INLINE void requantize_tile(const Sums (&sums)[Rows][Width], const GemmArg
   const float* multipliers = args.multipliers;
   const int columns = args.columns;
   if constexpr (requires { typename Isa::Requantizer; }) {
-    typename Isa::Requantizer(args.finish).write_tile(sums, multipliers, out, Rows, columns);
+    with_requantizer<Isa>(args.finish, args.rectification,
+                          [&](const auto& requantizer) TWITE_INLINE_LAMBDA {
+                            requantizer.write_tile(sums, multipliers, out, columns);
+                          });
   } else {
     using Floats = typename Isa::Floats;
     const typename ByteElements<Isa>::Writer writer(args.finish);
@@ -111,12 +138,9 @@ TWITE_INLINE void finish_floats(const Floats (&sums)[Rows][Width], const GemmArg
              load<Floats>(residual.data + (row + r) * residual.stride + v * sizeof(Floats));
     });
   }
-  if (args.finish.min > -__builtin_inff() || args.finish.max < __builtin_inff()) {
-    const auto low = splat<Floats>(args.finish.min);
-    const auto high = splat<Floats>(args.finish.max);
-    change_each([&](int r, int v)
-                    TWITE_INLINE_LAMBDA { return clamp<Isa>(results[r][v], low, high); });
-  }
+  clamp_all<Isa>(args.finish, [&](auto clamp) TWITE_INLINE_LAMBDA {
+    change_each([&](int r, int v) TWITE_INLINE_LAMBDA { return clamp(results[r][v]); });
+  });
   if (const float* slopes = args.slopes) {
     change_each([&](int r, int v) TWITE_INLINE_LAMBDA {
       return results[r][v] < 0 ? results[r][v] * load<Floats>(slopes + v * Isa::kLanes)
@@ -144,21 +168,28 @@ TWITE_INLINE void finish_tile(const Sums (&sums)[Rows][Width], const GemmArgs& a
   }
 }
 
-template <class P, Operands Kind, int Rows, int Width>
-TWITE_INLINE void start_tile(typename P::Sums (&sums)[Rows][Width], const GemmArgs& args, int row) {
+template <class Isa, Operands Kind, class Sums, int Rows, int Width>
+TWITE_INLINE void start_tile(Sums (&sums)[Rows][Width], const GemmArgs& args, int row) {
+  using P = InnerLoop<Isa, Kind>;
   using Totals = typename P::Totals;
+  const int64_t stride = has_int8_weights(Kind) ? 0 : args.initial.stride;
   Totals totals[Rows][Width] = {};
-  if (const std::byte* initial = args.initial.data) {
-    initial += row * args.initial.stride;
-    TWITE_UNROLL for (int r = 0; r < Rows; ++r, initial += args.initial.stride) {
-      TWITE_UNROLL for (int v = 0; v < Width; ++v) totals[r][v] =
-          load<Totals>(initial + v * sizeof(Totals));
-    }
-  }
-  if (Kind == Operands::kQuads && args.row_biases != nullptr) {
+  if (has_int8_weights(Kind) && args.row_biases != nullptr) {
     TWITE_UNROLL for (int r = 0; r < Rows; ++r) {
       const auto bias = splat<Totals>(args.row_biases[row + r]);
-      TWITE_UNROLL for (int v = 0; v < Width; ++v) totals[r][v] += bias;
+      TWITE_UNROLL for (int v = 0; v < Width; ++v) totals[r][v] =
+          load<Totals>(args.initial.data + v * sizeof(Totals)) + bias;
+    }
+  } else if (const std::byte* initial = args.initial.data) {
+    initial += row * stride;
+    TWITE_UNROLL for (int r = 0; r < Rows; ++r, initial += stride) {
+      if constexpr (std::is_same_v<Sums, Totals> &&
+                    requires { Isa::load_again(totals[r], initial); }) {
+        Isa::load_again(totals[r], initial);
+      } else {
+        TWITE_UNROLL for (int v = 0; v < Width; ++v) totals[r][v] =
+            load<Totals>(initial + v * sizeof(Totals));
+      }
     }
   }
   TWITE_UNROLL for (int r = 0; r < Rows; ++r) {
@@ -189,10 +220,11 @@ TWITE_INLINE void multiply_tile(const GemmArgs& args, int row, const std::byte* 
   using P = InnerLoop<Isa, Kind>;
   constexpr int kGroup = P::kStepsAtOnce;
   typename P::Sums sums[Rows][Width];
-  start_tile<P, Kind>(sums, args, row);
-  if constexpr (requires { P::regroup(sums); }) P::regroup(sums);
   const std::byte* lhs[Rows];
-  TWITE_UNROLL for (int r = 0; r < Rows; ++r) lhs[r] = args.lhs + args.row_offsets[row + r];
+  const int32_t* offsets = opaque(args.row_offsets + row);
+  TWITE_UNROLL for (int r = 0; r < Rows; ++r) lhs[r] = args.lhs + offsets[r];
+  start_tile<Isa, Kind>(sums, args, row);
+  if constexpr (requires { P::regroup(sums); }) P::regroup(sums);
 
   const std::byte* panel = args.panel;
   int segment = 0;
@@ -203,6 +235,7 @@ TWITE_INLINE void multiply_tile(const GemmArgs& args, int row, const std::byte* 
       for (const ptrdiff_t last = end - 4 * kGroup; at <= last; at += 4 * kGroup) {
         P::template advance<kGroup>(sums, lhs, at, panel);
         pass_weights<P, kGroup, Rows, Width>(panel, upcoming);
+        at = opaque(at);  // Or GCC works out afterwards where the loop has left each pointer.
       }
       if (at == end) continue;
     }
@@ -232,6 +265,7 @@ template <class Isa, Operands Kind, int Rows, int Width>
   const int left = args.rows - row;
   for (int tiles = kIsEven ? left - (left + Rows - 1) / Rows * (Rows - 1) : left / Rows; tiles > 0;
        --tiles, row += Rows, fetched += fetched_per_tile) {
+    row = opaque(row);  // Or GCC keeps a running offset for each row of each operand, and spills.
     multiply_tile<Isa, Kind, Rows, Width>(
         args, row, fetched < args.upcoming_bytes ? args.upcoming + fetched : args.panel);
   }
@@ -254,13 +288,13 @@ TWITE_INLINE GemmArgs at_panel(GemmArgs args, int64_t panel) {
   return args;
 }
 
-template <class P, int Steps, int Streams, int Width>
+template <class P, int Steps, bool Fetches, int Streams, int Width>
 TWITE_INLINE void advance_streams(typename P::Sums (&sums)[Streams][1][Width], const std::byte* row,
                                   ptrdiff_t at, const std::byte*& panel, int64_t stream_bytes) {
   constexpr int kBytes = Steps * Width * P::kWeightBytes;
   TWITE_UNROLL for (int s = 0; s < Streams; ++s) {
     const std::byte* weights = panel + s * stream_bytes;
-    TWITE_UNROLL for (int line = 0; line + 64 <= kBytes; line += 64)
+    TWITE_UNROLL for (int line = 0; Fetches && line + 64 <= kBytes; line += 64)
         __builtin_prefetch(weights + kStreamsDistance + line);
     constexpr int kGroup = Steps < P::kStepsAtOnce ? 1 : P::kStepsAtOnce;
     TWITE_UNROLL for (int step = 0; step < Steps; step += kGroup) P::template advance<kGroup>(
@@ -283,11 +317,13 @@ void multiply_streams(const GemmArgs& args, int panels) {
   for (int i = 0; i < panels; ++i) {
     typename P::Sums sums[Streams][1][Width];
     TWITE_UNROLL for (int s = 0; s < Streams; ++s)
-        start_tile<P, Kind>(sums[s], at_panel<Isa, Kind, Width>(args, s * panels + i), 0);
+        start_tile<Isa, Kind>(sums[s], at_panel<Isa, Kind, Width>(args, s * panels + i), 0);
     ptrdiff_t at = 0;
+    for (; stream_bytes >= kMinFetchedStream && at + 4 * kSteps <= end; at += 4 * kSteps)
+      advance_streams<P, kSteps, true>(sums, row, at, panel, stream_bytes);
     for (; at + 4 * kSteps <= end; at += 4 * kSteps)
-      advance_streams<P, kSteps>(sums, row, at, panel, stream_bytes);
-    for (; at < end; at += 4) advance_streams<P, 1>(sums, row, at, panel, stream_bytes);
+      advance_streams<P, kSteps, false>(sums, row, at, panel, stream_bytes);
+    for (; at < end; at += 4) advance_streams<P, 1, false>(sums, row, at, panel, stream_bytes);
     TWITE_UNROLL for (int s = 0; s < Streams; ++s) {
       typename P::Totals totals[1][Width];
       TWITE_UNROLL for (int v = 0; v < Width; ++v) totals[0][v] = P::total(sums[s][0][v]);

@@ -42,6 +42,22 @@ struct Finish {
   int32_t zero_point = 0;
 };
 
+// Most layers end in a ReLU, and then a sum need not be converted to be requantized. Added to the
+// bits of 2^23, as part of the bias, it makes the float 2^23 + sum. One fused multiply-add with the
+// addend -2^23 * multiplier then gives sum * multiplier, rounded once as it always is:
+//
+//   sum    float         times 0.625, less 5242880
+//    36    2^23 + 36     22.5
+//   -36    2^23 - 18     -11.25     wrong, as floats are denser there, but the ReLU makes it zero
+//
+// Sums from 2^23 on come out too large, which is as harmless if they saturate anyway.
+// cpu/weights/channel_constants.cc checks that. Such a requantization is called rectified.
+inline constexpr uint32_t kRectifiedOrigin = 0x4B000000;
+struct Rectification {
+  int addends = 0;  // How far beyond each multiplier its addend lies, or zero if there is none.
+  bool fits_shorts = false;  // Whether no result overflows int16 before it is clamped.
+};
+
 // The operands of a matrix product. Each step of its inner loop takes a 32-bit word of the left
 // operand, and one word for each column from a panel of the right.
 enum class Operands : uint8_t {
@@ -54,6 +70,11 @@ enum class Operands : uint8_t {
 
 constexpr bool are_integers(Operands kind) {
   return kind != Operands::kFloat && kind != Operands::kHalves;
+}
+
+// Such weights are centred on the middle of their type, and not on their zero point.
+constexpr bool has_int8_weights(Operands kind) {
+  return kind == Operands::kQuads || kind == Operands::kNarrowPairs;
 }
 
 template <class T>
@@ -96,12 +117,13 @@ struct GemmArgs {
   // Fetched into the second-level cache meanwhile, so that the next panel does not wait for memory.
   const std::byte* upcoming;
   int64_t upcoming_bytes;
-  // What the sums start from, in their type: a bias, with a stride of zero, or earlier sums.
-  // Without data, they start from zero.
+  // What the sums start from, in their type: a bias, with a stride of zero, or, unless the
+  // weights are int8, earlier sums. Without data, they start from zero.
   InputRows initial;
-  const int32_t* row_biases;  // For quads: null, or what is added to the sums of each row.
+  const int32_t* row_biases;  // For int8 weights and a bias: null, or what is added to each row.
   // One for each column, in place of the finish's. If null, integer sums are stored as they are.
   const float* multipliers;
+  Rectification rectification;
   Finish finish;
   OutputRows out;
   int rows;
@@ -127,10 +149,10 @@ struct Gemm {
 // tiles of one row.
 using Gemms = std::array<Gemm, kMaxPanelVectors>;
 
-// Sums the first `length` bytes of each segment of each row of a product of quads, and gives
+// Sums the first `bytes` of each segment of each row of a product with int8 weights, and gives
 // `factor * sum + addend`. As row biases, these allow for weights with a zero point.
 struct RowSumArgs {
-  int length;
+  int bytes;
   uint32_t factor;
   uint32_t addend;
   int32_t* out;
@@ -180,20 +202,31 @@ struct DepthwiseFilter {
   int64_t vector_stride;
   const void* bias;
   const float* multipliers;
-  bool is_narrow;  // Whether they all fit in int8.
   const int32_t* high_bias;
 };
 inline constexpr int kMaxByteTaps = 256;
 
-// For bytes that are multiplied two taps at a time, as int16 and with the input's zero point left
-// in. The window has an odd height, three or five columns, no dilation and a stride of one or two.
-inline constexpr int kMaxPairedRows = 7;
-struct PairedFilter {
+// How a depthwise convolution of bytes multiplies several taps at once, with the input's zero point
+// left in. The window's stride is one, or two without dilation.
+enum class TapGroups : uint8_t {
+  kNone,
+  // Three, five or seven rows of three or five taps, as int16 without their zero point:
   // [channel vector][pair][lane][2]. The first row's taps are paired in turn, the last with a zero.
   // Then each two rows are paired, column by column.
+  kShortPairs,
+  // 3x3 of int8, none of which is -128: [8 channels][column][row][channel].
+  kBytePairs,
+  // 3x3 or 5x5, centred on the middle of their type: [8 channels][column][4 rows][channel][row].
+  // A uint8 input is flipped to int8.
+  kQuads,
+};
+inline constexpr int kMaxGroupedRows = 7;
+struct GroupedFilter {
   const std::byte* weights;
-  const int32_t* bias;  // It allows for the zero point.
+  const int32_t* bias;  // It allows for the input's zero point.
   const float* multipliers;
+  Rectification rectification;
+  int32_t correction;        // For kQuads: what each weight lacks, from -127 to 127.
   const std::byte* padding;  // The input's zero point, for each channel.
   int height;
   int first_row;  // Of the window: the first of `WindowArgs::rows`.
@@ -215,6 +248,14 @@ struct ResizeArgs {
   int channels;
   ByteFormat format;
   OutputRows out;
+};
+
+struct ResizeKernels {
+  void (*row)(const ResizeArgs&);
+  // The same in two steps, for a dense output. Many rows can share the first, which ignores the
+  // fraction. Its lines are dense floats: the top row at each column, then the rise to the bottom.
+  void (*stretch)(const ResizeArgs&, float* lines);
+  void (*blend)(const ResizeArgs&, const float* lines);
 };
 
 // Winograd's transform of one row of tiles, between the image and [tile][position][channel].
@@ -471,7 +512,7 @@ template <class Function>
 struct ByElement {
   Function floats;
   Function bytes;
-  Function shorts = nullptr;
+  Function shorts = {};
 
   Function operator[](bool is_bytes) const { return is_bytes ? bytes : floats; }
   Function operator[](ElementType type) const {
@@ -487,8 +528,10 @@ struct Kernels {
   float slowness = 1;
 
   ByOperands<Gemms> gemm;
+  bool rectifies;        // Whether these and `grouped_depthwise` take a Rectification.
+  bool gains_by_shorts;  // Whether they are faster where that `fits_shorts`.
   QuadTraits quads;
-  void (*sum_quads)(const GemmArgs&, const RowSumArgs&);
+  void (*sum_rows)(const GemmArgs&, const RowSumArgs&);
   // From bytes to the left operand of a product. They write whole vectors.
   RowFunction to_pairs, to_quads;
   void (*rescale)(const RescaleArgs&);
@@ -498,12 +541,13 @@ struct Kernels {
   Winograd winograd_2x2, winograd_4x4, winograd_pairs_2x2;
 
   ByElement<void (*)(const WindowArgs&, const DepthwiseFilter&)> depthwise;
-  bool has_short_taps;                                               // For bytes.
-  void (*paired_depthwise)(const WindowArgs&, const PairedFilter&);  // It may be null.
+  bool has_short_taps;  // For bytes.
+  TapGroups tap_groups;
+  void (*grouped_depthwise)(const WindowArgs&, const GroupedFilter&);
   // Each output pixel has a multiplier, by which an average allows for the taps outside.
   ByElement<void (*)(const WindowArgs&, const float* multipliers)> sum_pool;
   ByElement<void (*)(const WindowArgs&)> max_pool;
-  ByElement<void (*)(const ResizeArgs&)> resize;
+  ByElement<ResizeKernels> resize;
 
   // Those of ir/functions.inc.
   Map (*unary)(ir::UnaryFunction);

@@ -2,7 +2,7 @@
 
 // What comes before and after a product of integers.
 
-#include "cpu/kernels/simd.h"
+#include "cpu/kernels/gemm.h"
 
 namespace twite::cpu {
 namespace {
@@ -36,24 +36,81 @@ void to_quads(const RowArgs& args) {
   }
 }
 
-template <class Isa>
-void rescale(const RescaleArgs& shared) {
+// A product with weights of one, a whole vector of the row at a time.
+template <class Isa, Operands Kind>
+void sum_rows(const GemmArgs& shared, const RowSumArgs& shared_sums) {
+  using P = InnerLoop<Isa, Kind>;
+  using Words = typename Isa::Words;
+  constexpr int kBytes = sizeof(Words);
+  const GemmArgs args = shared;
+  const RowSumArgs sums = shared_sums;
+  const int last = (sums.bytes - 1) / kBytes * kBytes;
+  const auto ones = splat<Words>(Kind == Operands::kQuads ? 0x01010101 : 0x00010001);
+  const auto positions = as<typename Isa::Bytes>(lane_numbers<Isa>() * 0x04040404 + 0x03020100);
+  const Words last_ones = as<Words>(positions < static_cast<uint8_t>(sums.bytes - last)) & ones;
+  const auto sum_some = [&]<int Rows>(int first) TWITE_INLINE_LAMBDA {
+    typename P::Sums rows[Rows] = {};
+    const std::byte* origins[Rows];
+    TWITE_UNROLL for (int r = 0; r < Rows; ++r) origins[r] = args.lhs + args.row_offsets[first + r];
+    const auto add = [&](ptrdiff_t at, Words weights) TWITE_INLINE_LAMBDA {
+      TWITE_UNROLL for (int r = 0; r < Rows; ++r) rows[r] =
+          P::add(rows[r], load<Words>(origins[r] + at), weights);
+    };
+    for (int segment = 0; segment < args.segments; ++segment) {
+      ptrdiff_t at = args.segment_offsets[segment];
+      for (const ptrdiff_t end = at + last; at < end; at += kBytes) add(at, ones);
+      add(at, last_ones);
+    }
+    Words totals[4] = {};
+    TWITE_UNROLL for (int r = 0; r < Rows; ++r) totals[r] = P::total(rows[r]);
+    const auto biases = sum_each(totals) * sums.factor + sums.addend;
+    std::memcpy(sums.out + first, &biases, Rows * sizeof(int32_t));
+  };
+  int row = 0;
+  for (; row + 4 <= args.rows; row += 4) sum_some.template operator()<4>(row);
+  for (; row < args.rows; ++row) sum_some.template operator()<1>(row);
+}
+
+// `Count` vectors of each row, whose constants stay in registers. Only one alone may be partial.
+template <class Isa, int Count>
+TWITE_INLINE void rescale_columns(const RescaleArgs& args, int64_t first, int lanes) {
   using Floats = typename Isa::Floats;
   using Words = typename Isa::Words;
-  const RescaleArgs args = shared;
-  const typename FloatElements<Isa>::Writer writer(args.finish);
-  for (int r = 0; r < args.rows; ++r) {
-    std::byte* row = args.sums.data + r * args.sums.stride;
-    const ByteFormat format = args.formats[r];
-    for_vectors<Isa::kLanes>(args.columns, [&](int64_t c, int count) TWITE_INLINE_LAMBDA {
-      auto sums = load<Words>(row + 4 * c);
-      if (args.weight_sums)
-        sums -= load<Words>(args.weight_sums + c) * splat<Words>(format.zero_point);
-      const Floats scales = load<Floats>(args.weight_scales + c) * format.scale;
-      writer.scaled(row + 4 * c,
-                    Isa::fma(to_floats<Isa>(sums), scales, load<Floats>(args.bias + c)), count);
-    });
+  Words weight_sums[Count];
+  Floats scales[Count];
+  Floats biases[Count];
+  TWITE_UNROLL for (int v = 0; v < Count; ++v) {
+    const int64_t column = first + v * Isa::kLanes;
+    weight_sums[v] = args.weight_sums ? load<Words>(args.weight_sums + column) : Words{};
+    scales[v] = load<Floats>(args.weight_scales + column);
+    biases[v] = load<Floats>(args.bias + column);
   }
+  std::byte* row = args.sums.data + 4 * first;
+  for (int r = 0; r < args.rows; ++r, row += args.sums.stride) {
+    const ByteFormat format = args.formats[r];
+    Floats values[Count];
+    TWITE_UNROLL for (int v = 0; v < Count; ++v) {
+      const Words sums =
+          load<Words>(row + v * sizeof(Words)) - weight_sums[v] * splat<Words>(format.zero_point);
+      values[v] = Isa::fma(to_floats<Isa>(sums), scales[v] * format.scale, biases[v]);
+    }
+    clamp_all<Isa>(args.finish, [&](auto clamp) TWITE_INLINE_LAMBDA {
+      TWITE_UNROLL for (Floats& value : values) value = clamp(value);
+    });
+    TWITE_UNROLL for (int v = 0; v < Count; ++v)
+        Isa::store_floats(row + v * sizeof(Floats), values[v], lanes);
+  }
+}
+
+template <class Isa>
+void rescale(const RescaleArgs& shared) {
+  constexpr int kCount = Isa::kPanelVectors;
+  const RescaleArgs args = shared;
+  int64_t first = 0;
+  for (; first + kCount * Isa::kLanes <= args.columns; first += kCount * Isa::kLanes)
+    rescale_columns<Isa, kCount>(args, first, Isa::kLanes);
+  for (; first < args.columns; first += Isa::kLanes)
+    rescale_columns<Isa, 1>(args, first, least<int>(args.columns - first, Isa::kLanes));
 }
 
 }  // namespace

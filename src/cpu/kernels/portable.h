@@ -1,8 +1,10 @@
 #pragma once
 
 // The compiler's generic 128-bit vectors, for any processor. `Portable` also documents what an
-// `Isa` must offer. It may add `clamp` and `saturate` (see simd.h), a `Requantizer` (gemm.h),
-// `load_halves` and `to_halves` (halves.h), and `load_shorts` and `to_shorts` (shorts.h).
+// `Isa` must offer. It may add `accumulate`, `min_or_nan`, `max_or_nan` and `saturate_below` (see
+// simd.h), `fma_onto` (functions.h), `load_again`, a `Requantizer`, a `ShortRectifier` and a
+// `Rectifier` (gemm.h), `load_centred` (map.h), `transpose` (sparse.h), `load_halves` and
+// `to_halves` (halves.h), and `load_shorts` and `to_shorts` (shorts.h).
 
 #include "cpu/kernels/simd.h"
 
@@ -14,6 +16,7 @@ struct Portable : Vectors<4> {
   static constexpr int kSums = 8;
   static constexpr int kPanelVectors = 2;
   static constexpr int kDepthwisePixels = 4;
+  static constexpr int kBundled = 2;  // The vectors that go through a formula side by side.
 
   // Fused or not. Only float results and exact integers may depend on it.
   TWITE_INLINE static Floats fma(Floats a, Floats b, Floats c) { return a * b + c; }

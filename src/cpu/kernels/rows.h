@@ -63,14 +63,13 @@ void softmax(const RowArgs& shared) {
       peaks[r] = reduce_floats<Isa>(in(r), length, -__builtin_inff(), kGreater);
     for (int r = 0; r < rows; ++r) {
       shares[r] =
-          1 /
-          reduce_row<Isa>(
-              length, 0.0F, kSum, [&, peak = peaks[r]](int64_t c, int count) TWITE_INLINE_LAMBDA {
-                const Floats power = Functions<Isa>::exp2_in_range(Isa::max(
-                    splat<Floats>(-127), (load<Floats>(in(r) + 4 * c) - peak) * log2_base));
-                Isa::store_floats(out(r) + 4 * c, power, count);
-                return power;
-              });
+          1 / reduce_row<Isa>(length, 0.0F, kSum,
+                              [&, peak = peaks[r]](int64_t c, int count) TWITE_INLINE_LAMBDA {
+                                const Floats power = Functions<Isa>::exp2_without_overflow(
+                                    (load<Floats>(in(r) + 4 * c) - peak) * log2_base);
+                                Isa::store_floats(out(r) + 4 * c, power, count);
+                                return power;
+                              });
     }
     for (int r = 0; r < rows; ++r) {
       for_vectors<Isa::kLanes>(
@@ -125,21 +124,32 @@ void sum(const RowArgs& args) {
   });
 }
 
+// As an int32, the greatest positive float is the greatest. As a uint32, the least negative one is.
+// Infinity and NaN lie beyond both.
 template <class Isa>
 void range(const RowArgs& args) {
-  using Floats = typename Isa::Floats;
+  using Ints = typename Isa::Ints;
+  using Words = typename Isa::Words;
+  constexpr uint32_t kSign = 0x80000000;
+  constexpr uint32_t kInfinity = 0x7F800000;
   for_rows(args, [](const std::byte* from, std::byte* to, int64_t length) TWITE_INLINE_LAMBDA {
-    Floats low{};
-    Floats high{};
-    Floats zero_or_nan{};
-    for_vectors<Isa::kLanes>(length, [&](int64_t c, int count) TWITE_INLINE_LAMBDA {
-      const Floats value = first_lanes<Isa>(load<Floats>(from + 4 * c), count, Floats{});
-      low = kLesser(value, low);
-      high = kGreater(value, high);
-      zero_or_nan += value * 0;
+    auto low = splat<Words>(kSign);
+    Ints high{};
+    const auto take = [&](Words a, Words b) TWITE_INLINE_LAMBDA {
+      low = kGreater(kGreater(a, b), low);
+      high = kGreater(kGreater(as<Ints>(a), as<Ints>(b)), high);
+    };
+    int64_t first = 0;
+    for (; first + 2 * Isa::kLanes <= length; first += 2 * Isa::kLanes)
+      take(load<Words>(from + 4 * first), load<Words>(from + 4 * (first + Isa::kLanes)));
+    for_vectors<Isa::kLanes>(length - first, [&](int64_t c, int count) TWITE_INLINE_LAMBDA {
+      take(first_lanes<Isa>(load<Words>(from + 4 * (first + c)), count, Words{}), Words{});
     });
-    store(to, fold(low, kLesser));
-    store(to + 4, fold(high, kGreater) + fold(zero_or_nan, kSum));
+    const uint32_t least_bits = fold(low, kGreater);
+    const uint32_t greatest_bits = fold(high, kGreater);
+    const bool is_finite = least_bits < (kSign | kInfinity) && greatest_bits < kInfinity;
+    store(to, least_bits);
+    store(to + 4, is_finite ? as<float>(greatest_bits) : __builtin_nanf(""));
   });
 }
 
@@ -164,9 +174,47 @@ void arg_max_floats(const RowArgs& args) {
   });
 }
 
+// Unlike `fold`, it stays in whole registers, since not every processor has narrower operations.
+template <class V>
+TWITE_INLINE int greatest_lane(V shorts) {
+  if constexpr (sizeof(V) > 16) {
+    return greatest_lane(kGreater(half<0>(shorts), half<1>(shorts)));
+  } else {
+    shorts = kGreater(shorts, __builtin_shufflevector(shorts, shorts, 4, 5, 6, 7, 0, 1, 2, 3));
+    shorts = kGreater(shorts, __builtin_shufflevector(shorts, shorts, 2, 3, 0, 1, 6, 7, 4, 5));
+    return kGreater(shorts, as<V>(as<Vector<uint32_t, 4>>(shorts) >> 16))[0];
+  }
+}
+
+// Where a position fits in a byte, keys of 16 bits serve. Lanes past the end have the least value
+// and a later position, and so never win.
+template <class Isa>
+void arg_max_of_few_bytes(const RowArgs& args) {
+  using Keys = Vector<uint16_t, 2 * Isa::kLanes>;
+  constexpr int kBytes = sizeof(Keys);
+  const auto positions = as<typename Isa::Bytes>(lane_numbers<Isa>() * 0x04040404 + 0x03020100);
+  const int64_t last = (args.columns - 1) / kBytes * kBytes;
+  const auto last_mask = as<Keys>(positions < static_cast<uint8_t>(args.columns - last));
+  const auto flip = splat<Keys>(args.format.flip * 0x0101);
+  const Keys first_even = ~as<Keys>(positions) & 0xFF;
+  for_rows(args, [=, width = args.index_bytes](const std::byte* from, std::byte* to, int64_t)
+                     TWITE_INLINE_LAMBDA {
+                       Keys even = first_even;
+                       const auto keys_of = [&](Keys pairs) TWITE_INLINE_LAMBDA {
+                         return kGreater(pairs << 8 | even, (pairs & 0xFF00) | (even - 1));
+                       };
+                       Keys best{};
+                       for (int64_t at = 0; at < last; at += kBytes, even -= kBytes)
+                         best = kGreater(keys_of(load<Keys>(from + at) ^ flip), best);
+                       best = kGreater(keys_of((load<Keys>(from + last) ^ flip) & last_mask), best);
+                       store_index(to, ~greatest_lane(best) & 0xFF, width);
+                     });
+}
+
 // Each value is joined with its position counted backwards, so one maximum finds both.
 template <class Isa>
 void arg_max_bytes(const RowArgs& args) {
+  if (args.columns <= 256) return arg_max_of_few_bytes<Isa>(args);
   const int32_t flip = args.format.flip << 23 | kMaxArgMaxLength;
   for_rows(args, [flip, width = args.index_bytes](const std::byte* from, std::byte* to,
                                                   int64_t length) TWITE_INLINE_LAMBDA {

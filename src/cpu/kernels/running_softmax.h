@@ -7,14 +7,10 @@
 namespace twite::cpu {
 namespace {
 
-// The base-2 logarithm of e^(x - peak), for x up to the peak. NaN passes through.
-template <class Isa, class Floats>
-TWITE_INLINE Floats log_weight(Floats x, Floats peak) {
-  return Isa::max(splat<Floats>(-127), (x - peak) * 1.44269504F);
-}
-template <class Isa, class Floats>
-TWITE_INLINE Floats weight_of(Floats x, Floats peak) {
-  return Functions<Isa>::exp2_in_range(log_weight<Isa>(x, peak));
+// e^(x - peak), for x up to the peak.
+template <class Isa, class F>
+TWITE_INLINE F weight_of(F x, F peak) {
+  return Functions<Isa>::exp2_without_overflow((x - peak) * 1.44269504F);
 }
 
 template <class Isa>
@@ -49,11 +45,12 @@ TWITE_INLINE void weigh_vectors(const WeighArgs& args, int query) {
   const auto at = [&](float* matrix, int64_t row, int v) TWITE_INLINE_LAMBDA {
     return matrix + row * args.queries + query + v * Isa::kLanes;
   };
-  Floats peaks[Count];
+  Bundle<Floats, Count> bundled_peaks;
+  auto& peaks = bundled_peaks.parts;
   TWITE_UNROLL for (int v = 0; v < Count; ++v) peaks[v] = load<Floats>(at(args.peaks, 0, v));
   for (int key = 0; key < args.keys; ++key) {
     TWITE_UNROLL for (int v = 0; v < Count; ++v) peaks[v] =
-        Isa::max(load<Floats>(at(args.scores, key, v)), peaks[v]);
+        saturate_below<Isa>(load<Floats>(at(args.scores, key, v)), peaks[v]);
   }
 
   Floats decays[Count];
@@ -71,10 +68,9 @@ TWITE_INLINE void weigh_vectors(const WeighArgs& args, int query) {
   // The chunk has a total of its own, so that small weights are not lost beside a large one.
   Floats chunk_totals[Count] = {};
   for (int key = 0; key < args.keys; ++key) {
-    Floats weights[Count];
-    TWITE_UNROLL for (int v = 0; v < Count; ++v) weights[v] =
-        log_weight<Isa>(load<Floats>(at(args.scores, key, v)), peaks[v]);
-    Functions<Isa>::exp2_in_range(weights);
+    const auto scores = bundle_of<Count>(
+        [&](int v) TWITE_INLINE_LAMBDA { return load<Floats>(at(args.scores, key, v)); });
+    const auto [weights] = weight_of<Isa>(scores, bundled_peaks);
     TWITE_UNROLL for (int v = 0; v < Count; ++v) {
       store(at(args.scores, key, v), weights[v]);
       chunk_totals[v] += weights[v];

@@ -46,6 +46,13 @@ TWITE_INLINE T least(T a, T b) {
   return a < b ? a : b;
 }
 
+// Hides from the compiler how an integer or a pointer came about.
+template <class T>
+TWITE_INLINE T opaque(T value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
 // The last vector of a pixel reaches into the next, which another thread may be writing. Those
 // lanes are dropped, but ThreadSanitizer cannot know. So it is shown only the first byte of a load,
 // which is always one that counts.
@@ -112,6 +119,25 @@ TWITE_INLINE auto fold(V value, Combine combine) {
   }
 }
 
+template <class V>
+TWITE_INLINE auto fold_to_four(V value) {
+  if constexpr (sizeof(V) == 4 * sizeof(value[0])) {
+    return value;
+  } else {
+    return fold_to_four(half<0>(value) + half<1>(value));
+  }
+}
+
+// Lane i is the sum of all lanes of vector i.
+template <class V>
+TWITE_INLINE auto sum_each(const V (&vectors)[4]) {
+  const auto add_neighbours = [](auto a, auto b) TWITE_INLINE_LAMBDA {
+    return __builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7);
+  };
+  return add_neighbours(add_neighbours(fold_to_four(vectors[0]), fold_to_four(vectors[1])),
+                        add_neighbours(fold_to_four(vectors[2]), fold_to_four(vectors[3])));
+}
+
 // Stores the first `count` lanes, fewer than all, for instruction sets without cheap masks.
 template <class V>
 TWITE_INLINE void store_by_halves(std::byte* to, V value, int count) {
@@ -150,36 +176,78 @@ TWITE_INLINE typename Isa::Floats to_floats(V integers) {
   return __builtin_convertvector(as<typename Isa::Ints>(integers), typename Isa::Floats);
 }
 
-// NaN passes through. An `Isa` may offer a shorter way to this and to the next.
+// A multiply-add in the register of `sums`. GCC would often choose another, and copy.
+template <class Isa, class Floats>
+TWITE_INLINE Floats accumulate(Floats sums, Floats a, Floats b) {
+  if constexpr (requires { Isa::accumulate(sums, a, b); }) {
+    return Isa::accumulate(sums, a, b);
+  } else {
+    return Isa::fma(a, b, sums);
+  }
+}
+
+// These give NaN if either operand is one. All bits set is a NaN. An `Isa` may offer a shorter way
+// to them, which then serves the clamps too, and to `saturate_below`.
+template <class Isa>
+inline constexpr bool kKeepsNan = requires(typename Isa::Floats x) {
+  Isa::max_or_nan(x, x);
+};
+template <class Isa, class Floats>
+TWITE_INLINE Floats min_or_nan(Floats a, Floats b) {
+  if constexpr (kKeepsNan<Isa>) {
+    return Isa::min_or_nan(a, b);
+  } else {
+    // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
+    return as<Floats>(as<typename Isa::Ints>(Isa::min(a, b)) | (a != a));
+  }
+}
+template <class Isa, class Floats>
+TWITE_INLINE Floats max_or_nan(Floats a, Floats b) {
+  if constexpr (kKeepsNan<Isa>) {
+    return Isa::max_or_nan(a, b);
+  } else {
+    // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
+    return as<Floats>(as<typename Isa::Ints>(Isa::max(a, b)) | (a != a));
+  }
+}
+
+// NaN passes through these.
+template <class Isa, class Floats>
+TWITE_INLINE Floats clamp_below(Floats x, Floats low) {
+  return kKeepsNan<Isa> ? max_or_nan<Isa>(x, low) : Isa::max(low, x);
+}
+template <class Isa, class Floats>
+TWITE_INLINE Floats clamp_above(Floats x, Floats high) {
+  return kKeepsNan<Isa> ? min_or_nan<Isa>(x, high) : Isa::min(high, x);
+}
 template <class Isa, class Floats>
 TWITE_INLINE Floats clamp(Floats x, Floats low, Floats high) {
-  if constexpr (requires { Isa::clamp(x, low, high); }) {
-    return Isa::clamp(x, low, high);
-  } else {
-    return Isa::min(high, Isa::max(low, x));
-  }
+  return clamp_above<Isa>(clamp_below<Isa>(x, low), high);
+}
+
+// For many vectors, since most layers have one bound or none. `apply(clamp)` is called for each.
+template <class Isa, class Apply>
+TWITE_INLINE void clamp_all(const Finish& finish, Apply apply) {
+  using Floats = typename Isa::Floats;
+  if (const float low = finish.min; low > -__builtin_inff())
+    apply([low](Floats x) TWITE_INLINE_LAMBDA { return clamp_below<Isa>(x, splat<Floats>(low)); });
+  if (const float high = finish.max; high < __builtin_inff())
+    apply([high](Floats x)
+              TWITE_INLINE_LAMBDA { return clamp_above<Isa>(x, splat<Floats>(high)); });
 }
 
 // NaN gives `low`.
 template <class Isa, class Floats>
-TWITE_INLINE Floats saturate(Floats x, Floats low, Floats high) {
-  if constexpr (requires { Isa::saturate(x, low, high); }) {
-    return Isa::saturate(x, low, high);
+TWITE_INLINE Floats saturate_below(Floats x, Floats low) {
+  if constexpr (requires { Isa::saturate_below(x, low); }) {
+    return Isa::saturate_below(x, low);
   } else {
-    return Isa::min(Isa::max(x, low), high);
+    return Isa::max(x, low);
   }
 }
-
-// These give NaN if either operand is one. All bits set is a NaN.
 template <class Isa, class Floats>
-TWITE_INLINE Floats min_or_nan(Floats a, Floats b) {
-  // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
-  return as<Floats>(as<typename Isa::Ints>(Isa::min(a, b)) | (a != a));
-}
-template <class Isa, class Floats>
-TWITE_INLINE Floats max_or_nan(Floats a, Floats b) {
-  // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
-  return as<Floats>(as<typename Isa::Ints>(Isa::max(a, b)) | (a != a));
+TWITE_INLINE Floats saturate(Floats x, Floats low, Floats high) {
+  return clamp_above<Isa>(saturate_below<Isa>(x, low), high);
 }
 
 template <class Isa>

@@ -48,6 +48,7 @@ TWITE_INLINE V zip_quads(V a, V b, std::integer_sequence<int, Lane...> /*lanes*/
 // Transposes the squares that the quads at each place of four vectors form.
 template <class Isa, class V>
 TWITE_INLINE void transpose_quads(V (&v)[4]) {
+  if constexpr (requires { Isa::transpose(v); }) return Isa::transpose(v);
   constexpr std::make_integer_sequence<int, Isa::kLanes> kEach;
   const V zipped[] = {zip_quads<0>(v[0], v[2], kEach), zip_quads<1>(v[0], v[2], kEach),
                       zip_quads<0>(v[1], v[3], kEach), zip_quads<1>(v[1], v[3], kEach)};
@@ -88,15 +89,15 @@ template <class Isa>
                                        const SparseArgs& shared) {
   using Floats = typename Isa::Floats;
   const SparseArgs args = shared;
-  const auto low = splat<Floats>(args.finish.min);
-  const auto high = splat<Floats>(args.finish.max);
   for (int row = 0; row < args.rows; row += Isa::kLanes, ++lines) {
     std::byte* pixels = args.out.data + row * args.out.stride;
     const int rows = args.rows - row;
     for_vectors<4>(args.columns, [&](int64_t c, int count) TWITE_INLINE_LAMBDA {
       Floats square[4];
-      TWITE_UNROLL for (int i = 0; i < 4; ++i) square[i] =
-          clamp<Isa>(lines[(c + i) * kLineVectors<Isa>], low, high);
+      TWITE_UNROLL for (int i = 0; i < 4; ++i) square[i] = lines[(c + i) * kLineVectors<Isa>];
+      clamp_all<Isa>(args.finish, [&](auto clamp) TWITE_INLINE_LAMBDA {
+        TWITE_UNROLL for (Floats& line : square) line = clamp(line);
+      });
       transpose_quads<Isa>(square);
       TWITE_UNROLL for (int i = 0; i < 4; ++i) {
         scatter_quads(square[i], [&](Quad quad, int place) TWITE_INLINE_LAMBDA {

@@ -67,25 +67,6 @@ template <class Isa, int Rows>
 inline constexpr int kDotColumns = 4;
 using FourFloats = Vector<float, kDotColumns>;
 
-template <class V>
-TWITE_INLINE FourFloats fold_to_four(V value) {
-  if constexpr (sizeof(V) == sizeof(FourFloats)) {
-    return value;
-  } else {
-    return fold_to_four(half<0>(value) + half<1>(value));
-  }
-}
-
-// Lane i is the sum of all lanes of vector i.
-template <class V>
-TWITE_INLINE FourFloats sum_each(const V (&vectors)[kDotColumns]) {
-  const auto add_neighbours = [](FourFloats a, FourFloats b) TWITE_INLINE_LAMBDA {
-    return __builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7);
-  };
-  return add_neighbours(add_neighbours(fold_to_four(vectors[0]), fold_to_four(vectors[1])),
-                        add_neighbours(fold_to_four(vectors[2]), fold_to_four(vectors[3])));
-}
-
 // Both sides run along the depth, so each result is a dot product. The columns of `b` are short
 // runs from memory, too short for the processor to foresee, so the next ones are asked for.
 template <class Isa, int Rows>

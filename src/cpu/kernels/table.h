@@ -6,11 +6,12 @@
 #include "cpu/kernels/functions.h"
 #include "cpu/kernels/gemm.h"
 #include "cpu/kernels/halves.h"
-#include "cpu/kernels/image.h"
 #include "cpu/kernels/map.h"
 #include "cpu/kernels/narrow_hybrid.h"
 #include "cpu/kernels/narrow_real.h"
 #include "cpu/kernels/operands.h"
+#include "cpu/kernels/pools.h"
+#include "cpu/kernels/resize.h"
 #include "cpu/kernels/rows.h"
 #include "cpu/kernels/running_softmax.h"
 #include "cpu/kernels/sparse.h"
@@ -22,10 +23,9 @@
 namespace twite::cpu {
 namespace {
 
-// Each line of the list, as a function with the name of its enumerator.
+// Each line of the list, as a type with the name of its enumerator.
 template <class Isa>
 struct Formulas : Functions<Isa> {
-  using F = typename Isa::Floats;
   using Words = Functions<Isa>;
   using Words::choose, Words::exp, Words::exp_minus_one, Words::hyperbolic_tangent,
       Words::larger_or_nan, Words::less, Words::log, Words::log_one_plus, Words::logistic,
@@ -34,9 +34,19 @@ struct Formulas : Functions<Isa> {
 
   // NOLINTBEGIN(readability-identifier-naming)
 #define TWITE_UNARY(enumerator, name, cycles, formula) \
-  TWITE_INLINE static F enumerator(F x) { return formula; }
+  struct enumerator {                                  \
+    template <class F>                                 \
+    TWITE_INLINE static F of(F x) {                    \
+      return formula;                                  \
+    }                                                  \
+  };
 #define TWITE_BINARY(enumerator, name, cycles, formula) \
-  TWITE_INLINE static F enumerator(F a, F b) { return formula; }
+  struct enumerator {                                   \
+    template <class F>                                  \
+    TWITE_INLINE static F of(F a, F b) {                \
+      return formula;                                   \
+    }                                                   \
+  };
 #include "ir/functions.inc"
   // NOLINTEND(readability-identifier-naming)
 };
@@ -47,7 +57,7 @@ Map unary_kernel(ir::UnaryFunction function) {
   switch (function) {
 #define TWITE_UNARY(enumerator, ...)  \
   case ir::UnaryFunction::enumerator: \
-    return map_unary<Isa, Floats, Floats, Formulas<Isa>::enumerator>;
+    return map_unary<Isa, Floats, Floats, typename Formulas<Isa>::enumerator>;
 #include "ir/functions.inc"
   }
   __builtin_unreachable();
@@ -56,11 +66,11 @@ Map unary_kernel(ir::UnaryFunction function) {
 template <class Isa>
 ByElement<Map> binary_kernels(ir::BinaryFunction function) {
   switch (function) {
-#define TWITE_BINARY(enumerator, ...)                                       \
-  case ir::BinaryFunction::enumerator:                                      \
-    return {map_binary<Isa, FloatElements<Isa>, Formulas<Isa>::enumerator>, \
-            map_binary<Isa, ByteElements<Isa>, Formulas<Isa>::enumerator>,  \
-            map_binary<Isa, ShortElements<Isa>, Formulas<Isa>::enumerator>};
+#define TWITE_BINARY(enumerator, ...)                                                \
+  case ir::BinaryFunction::enumerator:                                               \
+    return {map_binary<Isa, FloatElements<Isa>, typename Formulas<Isa>::enumerator>, \
+            map_binary<Isa, ByteElements<Isa>, typename Formulas<Isa>::enumerator>,  \
+            map_binary<Isa, ShortElements<Isa>, typename Formulas<Isa>::enumerator>};
 #include "ir/functions.inc"
   }
   __builtin_unreachable();
@@ -72,13 +82,15 @@ constexpr Kernels make_kernels(const char* name) {
   using Bytes = ByteElements<Isa>;
   using Shorts = ShortElements<Isa>;
   using Halves = HalfElements<Isa>;
-  using F = Formulas<Isa>;
+  using Identity = typename Formulas<Isa>::kIdentity;
   return {
       .name = name,
       .lanes = Isa::kLanes,
       .gemm = {.floats = gemms<Isa, Operands::kFloat>(),
                .pairs = gemms<Isa, Operands::kPairs>(),
                .narrow_pairs = gemms<Isa, Operands::kNarrowPairs>()},
+      .rectifies = kHasRectifier<Isa>,
+      .sum_rows = sum_rows<Isa, Operands::kNarrowPairs>,
       .to_pairs = to_pairs<Isa>,
       .to_quads = to_quads<Isa>,
       .rescale = rescale<Isa>,
@@ -93,24 +105,24 @@ constexpr Kernels make_kernels(const char* name) {
       // Unsigned, because spare lanes hold anything and may overflow.
       .winograd_pairs_2x2 = {winograd_input<Isa, TwoOutputs, Vector<uint16_t, 2 * Isa::kLanes>>,
                              winograd_output<Isa, TwoOutputs, Bytes>},
-      .depthwise = {depthwise<FloatTaps<Isa, Floats>>, depthwise<FloatTaps<Isa, Bytes>>,
-                    depthwise<WideTaps<Isa>>},
+      .depthwise = {depthwise<FloatTaps<Isa>>, depthwise<ByteTaps<Isa>>, depthwise<WideTaps<Isa>>},
       .sum_pool = {sum_pool<Isa, Floats>, sum_pool<Isa, Bytes>, sum_pool<Isa, Shorts>},
-      .max_pool = {max_pool<Isa, Floats>, max_pool<Isa, Bytes>, max_pool<Isa, Shorts>},
-      .resize = {resize<Isa, Floats>, resize<Isa, Bytes>, resize<Isa, Shorts>},
+      .max_pool = {max_pool<Isa, Floats>, max_pool_bytes<Isa>, max_pool<Isa, Shorts>},
+      .resize = {kResizeKernels<Isa, Floats>, kResizeKernels<Isa, Bytes>,
+                 kResizeKernels<Isa, Shorts>},
       .unary = unary_kernel<Isa>,
       .binary = binary_kernels<Isa>,
-      .quantize = map_unary<Isa, Floats, Bytes, F::kIdentity>,
-      .dequantize = map_unary<Isa, Bytes, Floats, F::kIdentity>,
-      .to_float16 = map_unary<Isa, Floats, Halves, F::kIdentity>,
-      .from_float16 = map_unary<Isa, Halves, Floats, F::kIdentity>,
+      .quantize = map_unary<Isa, Floats, Bytes, Identity>,
+      .dequantize = map_unary<Isa, Bytes, Floats, Identity>,
+      .to_float16 = map_unary<Isa, Floats, Halves, Identity>,
+      .from_float16 = map_unary<Isa, Halves, Floats, Identity>,
       .lookup = lookup<Isa>,
       .copy = copy<Isa>,
-      .to_shorts = {map_unary<Isa, Floats, Shorts, F::kIdentity>,
-                    map_unary<Isa, Bytes, Shorts, F::kIdentity>,
-                    map_unary<Isa, Shorts, Shorts, F::kIdentity>},
-      .from_shorts = {map_unary<Isa, Shorts, Floats, F::kIdentity>,
-                      map_unary<Isa, Shorts, Bytes, F::kIdentity>},
+      .to_shorts = {map_unary<Isa, Floats, Shorts, Identity>,
+                    map_unary<Isa, Bytes, Shorts, Identity>,
+                    map_unary<Isa, Shorts, Shorts, Identity>},
+      .from_shorts = {map_unary<Isa, Shorts, Floats, Identity>,
+                      map_unary<Isa, Shorts, Bytes, Identity>},
       .lookup_shorts = lookup_shorts,
       .softmax = softmax<Isa>,
       .normalize = normalize<Isa>,

@@ -163,7 +163,6 @@ template <class Isa>
 struct WideTaps {
   using Values = typename Isa::Ints;
   using Sums = Values;
-  using Writer = typename ShortElements<Isa>::Writer;
   static constexpr int kChannels = Isa::kLanes;
   static constexpr int kSize = 2;
   static constexpr int kPixels = Isa::kDepthwisePixels;
@@ -182,20 +181,17 @@ struct WideTaps {
   TWITE_INLINE static Values pin(Values x) { return x; }
   TWITE_INLINE static Sums add(Sums sums, Values x, Values tap) { return sums + x * tap; }
 
-  class Channels {
-   public:
-    TWITE_INLINE Channels(const DepthwiseFilter& filter, int channel)
-        : high_bias_(load<Sums>(filter.high_bias + channel)),
-          multipliers_(load<typename Isa::Floats>(filter.multipliers + channel)) {}
-
-    TWITE_INLINE void write(const Writer& writer, std::byte* to, Sums sums, int count) const {
-      writer.scaled(to, join_halves<Isa>(high_bias_, sums) * multipliers_, count);
-    }
-
-   private:
-    Sums high_bias_;
-    typename Isa::Floats multipliers_;
-  };
+  template <int Pixels, class ForEach>
+  TWITE_INLINE static void finish(Sums (&/*sums*/)[Pixels], const Finish& finish,
+                                  const DepthwiseFilter& filter, int channel, int count,
+                                  ForEach for_each) {
+    const typename ShortElements<Isa>::Writer writer(finish);
+    const auto high_bias = load<Sums>(filter.high_bias + channel);
+    const auto multipliers = load<typename Isa::Floats>(filter.multipliers + channel);
+    for_each([&](std::byte* to, Sums sum) TWITE_INLINE_LAMBDA {
+      writer.scaled(to, join_halves<Isa>(high_bias, sum) * multipliers, count);
+    });
+  }
 };
 
 template <class Isa>

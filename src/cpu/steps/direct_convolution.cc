@@ -21,6 +21,7 @@ class DirectConvolution : public Step {
         .initial = {constants_->bias_at(0)},
         .row_biases = row_biases(frame),
         .multipliers = constants_->multipliers_at(0),
+        .rectification = constants_->rectification,
         .finish = finish_,
         .out = frame.write(output_, first),
         .rows = block.pixels.size(),
@@ -66,11 +67,10 @@ class DirectConvolution : public Step {
         element_bytes_(element_size(source.output().type)),
         layout_(layout),
         weights_(*source.filter->packed),
-        constants_(channel_constants(source, packer_.offset())),
+        constants_(rectifiable_constants(source, weights_.sums(), packer_.offset())),
         finish_(finish_of(source)),
-        correction_(layout.kind == Operands::kQuads
-                        ? source.filter->zero_point_correction.value_or(0)
-                        : 0) {}
+        correction_(has_int8_weights(layout.kind) ? source.filter->zero_point_correction.value_or(0)
+                                                  : 0) {}
 
   // Copies what these pixels of the output read into the scratch memory.
   virtual void pack_input(const Frame& frame, Span pixels) const = 0;
@@ -98,7 +98,8 @@ class DirectConvolution : public Step {
     const uint32_t excess =
         static_cast<uint32_t>(packer_.offset()) * layout_.segments * layout_.segment_length;
     const auto factor = static_cast<uint32_t>(correction_);
-    kernels_.sum_quads(args, {layout_.segment_length, factor, -excess * factor, row_biases(frame)});
+    const int bytes = layout_.segment_length * (4 / word_depth(layout_.kind));
+    kernels_.sum_rows(args, {bytes, factor, -excess * factor, row_biases(frame)});
   }
 
   const Kernels& kernels_;

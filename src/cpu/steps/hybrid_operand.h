@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/steps/panels.h"
+#include "cpu/weights/channel_constants.h"
 
 namespace twite::cpu {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/checked.h"
-#include "cpu/steps/wide_gemm.h"
 
 namespace twite::cpu {
 namespace {
@@ -51,33 +50,6 @@ double PanelLayout::cycles(int64_t rows) const {
   const int64_t vectors = round_up(rows, 2) * (padded_columns / lanes);
   return static_cast<double>(vectors) *
          (static_cast<double>(column_words()) * whole.cycles + kPerResult);
-}
-
-ChannelConstants::ChannelConstants(const StepSource& source, const ir::Filter& filter,
-                                   std::span<const int32_t> sums, int32_t input_offset) {
-  if (!source.input().holds_levels()) {
-    bias = padded_copy(filter.real_bias);
-    if (filter.quantization.empty()) return;
-    std::vector<float> scales;
-    for (const Quantization& channel : filter.quantization) scales.push_back(channel.scale);
-    multipliers = padded_copy(scales);
-    weight_sums = padded_copy(sums);
-    return;
-  }
-  std::vector<float> factors(filter.quantization.size());
-  for (size_t c = 0; c < factors.size(); ++c) {
-    factors[c] = product_multiplier(source.input().quantization.scale, filter.quantization[c].scale,
-                                    source.output().quantization.scale);
-  }
-  multipliers = padded_copy(factors);
-  if (filter.is_wide()) {
-    split_wide_bias(filter.wide_bias, high_bias, bias);
-    return;
-  }
-  std::vector<uint32_t> biases(filter.integer_bias.begin(), filter.integer_bias.end());
-  for (size_t c = 0; !sums.empty() && c < biases.size(); ++c)
-    biases[c] -= static_cast<uint32_t>(sums[c]) * input_offset;
-  bias = padded_copy(biases);
 }
 
 Table<int32_t> grid_offsets(int rows, int64_t row_stride, int columns, int64_t column_stride) {

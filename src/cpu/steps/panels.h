@@ -48,35 +48,6 @@ struct PanelLayout {
   Gemm last;
 };
 
-// What each output channel does with its sum, padded with zeros to whole vectors.
-struct ChannelConstants {
-  // For a Conv or a Depthwise. `sums` is empty, or lets the bias allow for `input_offset`.
-  ChannelConstants(const StepSource& source, const ir::Filter& filter,
-                   std::span<const int32_t> sums, int32_t input_offset);
-
-  const std::byte* bias_at(int channel) const { return bias.data() + int64_t{channel} * 4; }
-  // Null for floats.
-  const float* multipliers_at(int channel) const {
-    return multipliers.size() > 0 ? multipliers.data<float>() + channel : nullptr;
-  }
-
-  // Null unless the input is int16.
-  const int32_t* high_bias_at(int channel) const {
-    return high_bias.size() > 0 ? high_bias.data<int32_t>() + channel : nullptr;
-  }
-
-  AlignedBuffer bias;
-  AlignedBuffer high_bias;    // For an int16 input, where `bias` has the low halves. See WideSums.
-  AlignedBuffer multipliers;  // For a hybrid product, the weights' scales.
-  // For a hybrid product only.
-  AlignedBuffer weight_sums;
-};
-
-template <class List>
-AlignedBuffer padded_copy(const List& values) {
-  return AlignedBuffer::copy_of(values.data(), values.size() * sizeof(values[0]), kOverread);
-}
-
 // The offsets of the points of a grid, row after row.
 Table<int32_t> grid_offsets(int rows, int64_t row_stride, int columns, int64_t column_stride);
 // The offsets of `count` rows that lie `stride` apart.

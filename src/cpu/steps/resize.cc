@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "base/platform/machine.h"
 #include "cpu/steps/steps.h"
 
 namespace twite::cpu {
@@ -14,10 +15,25 @@ Table<ColumnSample> samples_of(const Sampling& sampling) {
   return samples;
 }
 
+int64_t line_bytes(const ir::Value& output) {
+  return 2 * output.width() * output.channels() * int64_t{sizeof(float)};
+}
+
+// Whether output rows between the same two input rows share the work along them. That pays if they
+// are many, or if the channels alone would leave most lanes idle.
+bool shares_lines(const StepSource& source, const ir::Resize& op) {
+  const ir::Value& output = source.output();
+  const int least_scale = 2 * output.channels() <= source.kernels.lanes ? 2 : 4;
+  return !op.rows.nearest && op.rows.output / op.rows.input >= least_scale &&
+         source.buffers[source.node.output()].stride == output.pixel_bytes() &&
+         line_bytes(output) <= level2_cache_bytes() / 2;
+}
+
 class Resize final : public Step {
  public:
   Resize(const StepSource& source, const ir::Resize& op)
-      : kernel_(op.rows.nearest ? nullptr : source.kernels.resize[source.input().type]),
+      : kernels_(source.kernels.resize[source.input().type]),
+        is_nearest_(op.rows.nearest),
         input_(source.node.inputs[0]),
         output_(source.node.output()),
         input_height_(op.rows.input),
@@ -27,6 +43,10 @@ class Resize final : public Step {
         rows_(samples_of(op.rows)),
         columns_(samples_of(op.columns)) {
     traits_ = simple_traits(source, op.columns.output, op.rows.nearest ? 1 : 6);
+    if (shares_lines(source, op)) {
+      traits_.scratch_bytes = line_bytes(source.output());
+      traits_.cycles /= 2;
+    }
   }
 
   void run(Frame& frame, const Block& block) const override {
@@ -35,21 +55,29 @@ class Resize final : public Step {
       const ColumnSample sample = sample_at(row);
       const InputRows top = frame.read(input_, sample.low * input_width_);
       const OutputRows out = frame.write(output_, row * width);
-      if (kernel_ == nullptr) {
+      if (is_nearest_) {
         for (int x = 0; x < width; ++x)
           std::memcpy(out.data + x * out.stride, top.data + columns_[x].low * top.stride,
                       pixel_bytes_);
         continue;
       }
-      kernel_({.top = top.data,
-               .bottom = frame.read(input_, sample.high * input_width_).data,
-               .fraction = sample.fraction,
-               .pixel_stride = top.stride,
-               .columns = columns_.data(),
-               .width = width,
-               .channels = block.channels.size(),
-               .format = format_,
-               .out = out});
+      const ResizeArgs args{.top = top.data,
+                            .bottom = frame.read(input_, sample.high * input_width_).data,
+                            .fraction = sample.fraction,
+                            .pixel_stride = top.stride,
+                            .columns = columns_.data(),
+                            .width = width,
+                            .channels = block.channels.size(),
+                            .format = format_,
+                            .out = out};
+      if (traits_.scratch_bytes == 0) {
+        kernels_.row(args);
+        continue;
+      }
+      auto* lines = reinterpret_cast<float*>(frame.scratch());
+      if (!frame.reuse_scratch(this, sample.low * 2 + (sample.high > sample.low ? 1 : 0)))
+        kernels_.stretch(args, lines);
+      kernels_.blend(args, lines);
     }
   }
 
@@ -67,7 +95,8 @@ class Resize final : public Step {
     return {first + sample.low, first + sample.high, sample.fraction};
   }
 
-  void (*kernel_)(const ResizeArgs&);  // Null for the nearest neighbour.
+  ResizeKernels kernels_;
+  bool is_nearest_;
   ir::ValueId input_;
   ir::ValueId output_;
   int input_height_;

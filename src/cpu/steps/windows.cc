@@ -4,8 +4,7 @@
 #include <cstring>
 
 #include "cpu/steps/steps.h"
-#include "cpu/weights/packing.h"
-#include "cpu/weights/prepared_filter.h"
+#include "cpu/weights/depthwise_packing.h"
 
 namespace twite::cpu {
 namespace {
@@ -20,7 +19,7 @@ struct Windows {
   template <class Op>
   Windows(const StepSource& source, const Op& op)
       : is_sequence(op.columns.input == 1 && op.columns.output == 1 && op.columns.taps == 1 &&
-                    op.rows.output > 1 && source.input().width() == 1),
+                    op.rows.taps * op.rows.output > 1 && source.input().width() == 1),
         rows(is_sequence ? Window() : op.rows),
         columns(is_sequence ? op.rows : op.columns) {}
 
@@ -129,9 +128,8 @@ class Depthwise final : public WindowStep {
       : WindowStep(source, {source, op}, source.input().holds_levels() ? 1.5 : 0.8),
         kernel_(source.kernels.depthwise[source.input().type]),
         vector_bytes_(source.kernels.lanes * 4),
-        weight_bytes_(tap_bytes(*op.filter, source.kernels)),
+        channel_bytes_(channel_tap_bytes(source, TapGroups::kNone)),
         taps_(op.rows.taps * op.columns.taps),
-        is_narrow_(source.filter->has_narrow_weights()),
         constants_(channel_constants(source)),
         weights_(source.filter->taps) {
     traits_.multiply_adds = source.output().shape.size() * taps_;
@@ -144,13 +142,12 @@ class Depthwise final : public WindowStep {
     const Slide& slide = args_.slide;
     for_each_row(frame, block,
                  [&](const WindowArgs& args, const std::byte** rows, RowWindows::Reach reach, int) {
-                   const int64_t first = int64_t{channel} * taps_ * weight_bytes_ +
+                   const int64_t first = channel * channel_bytes_ +
                                          int64_t{reach.first_tap} * slide.taps * vector_bytes_;
                    const DepthwiseFilter filter{.weights = weights_->data() + first,
                                                 .vector_stride = int64_t{taps_} * vector_bytes_,
                                                 .bias = constants_->bias_at(channel),
                                                 .multipliers = constants_->multipliers_at(channel),
-                                                .is_narrow = is_narrow_,
                                                 .high_bias = constants_->high_bias_at(channel)};
                    run_undilated(kernel_, args, rows, filter);
                  });
@@ -159,28 +156,30 @@ class Depthwise final : public WindowStep {
  private:
   void (*kernel_)(const WindowArgs&, const DepthwiseFilter&);
   int vector_bytes_;
-  int weight_bytes_;
+  int64_t channel_bytes_;
   int taps_;
-  bool is_narrow_;
   std::shared_ptr<const ChannelConstants> constants_;
   std::shared_ptr<const AlignedBuffer> weights_;
 };
 
-class PairedDepthwise final : public WindowStep {
+class GroupedDepthwise final : public WindowStep {
  public:
-  PairedDepthwise(const StepSource& source, const ir::Depthwise& op)
+  GroupedDepthwise(const StepSource& source, const ir::Depthwise& op)
       : WindowStep(source, {source, op}, 1),
-        kernel_(source.kernels.paired_depthwise),
-        channel_bytes_(paired_tap_bytes(*op.filter)),
+        kernel_(source.kernels.grouped_depthwise),
+        channel_bytes_(channel_tap_bytes(source, source.filter->tap_groups)),
+        correction_(source.filter->zero_point_correction.value_or(0)),
         weights_(source.filter->taps),
         padding_(op.filter->inputs + kOverread) {
     const int channels = op.filter->inputs;
     const int32_t zero_point = source.input().quantization.zero_point;
+    const bool is_flipped = source.filter->tap_groups == TapGroups::kQuads &&
+                            source.input().type == ElementType::kUInt8;
     const std::byte* sums =
-        weights_->data() + round_up(channels, source.kernels.lanes) * channel_bytes_;
-    constants_ =
-        channel_constants(source, zero_point,
-                          {reinterpret_cast<const int32_t*>(sums), static_cast<size_t>(channels)});
+        weights_->data() + round_up(channels, kTapGroupChannels) * channel_bytes_;
+    constants_ = rectifiable_constants(
+        source, {reinterpret_cast<const int32_t*>(sums), static_cast<size_t>(channels)},
+        zero_point - (is_flipped ? 0x80 : 0));
     std::memset(padding_.data(), zero_point, padding_.size());
     traits_.multiply_adds = source.output().shape.size() * op.rows.taps * op.columns.taps;
     traits_.multiplies_integers = true;
@@ -190,11 +189,13 @@ class PairedDepthwise final : public WindowStep {
 
   void run(Frame& frame, const Block& block) const override {
     const int channel = block.channels.begin;
-    PairedFilter filter{.weights = weights_->data() + channel * channel_bytes_,
-                        .bias = reinterpret_cast<const int32_t*>(constants_->bias_at(channel)),
-                        .multipliers = constants_->multipliers_at(channel),
-                        .padding = padding_.data(),
-                        .height = rows_.window().taps};
+    GroupedFilter filter{.weights = weights_->data() + channel * channel_bytes_,
+                         .bias = reinterpret_cast<const int32_t*>(constants_->bias_at(channel)),
+                         .multipliers = constants_->multipliers_at(channel),
+                         .rectification = constants_->rectification,
+                         .correction = correction_,
+                         .padding = padding_.data(),
+                         .height = rows_.window().taps};
     for_each_row(frame, block,
                  [&](const WindowArgs& args, const std::byte** rows, RowWindows::Reach reach, int) {
                    filter.first_row = reach.first_tap;
@@ -203,8 +204,9 @@ class PairedDepthwise final : public WindowStep {
   }
 
  private:
-  void (*kernel_)(const WindowArgs&, const PairedFilter&);
+  void (*kernel_)(const WindowArgs&, const GroupedFilter&);
   int64_t channel_bytes_;
+  int32_t correction_;
   std::shared_ptr<const AlignedBuffer> weights_;
   std::shared_ptr<const ChannelConstants> constants_;
   Table<std::byte> padding_;
@@ -276,7 +278,8 @@ class SumPool final : public WindowStep {
 
 std::unique_ptr<Step> make_depthwise(const StepSource& source) {
   const auto& op = source.op<ir::Depthwise>();
-  if (pairs_taps(op, source.kernels)) return std::make_unique<PairedDepthwise>(source, op);
+  if (source.filter->tap_groups != TapGroups::kNone)
+    return std::make_unique<GroupedDepthwise>(source, op);
   return std::make_unique<Depthwise>(source, op);
 }
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "cpu/steps/convolution.h"
+#include "cpu/weights/depthwise_packing.h"
 #include "cpu/weights/forms.h"
-#include "cpu/weights/packing.h"
 #include "cpu/weights/supply.h"
 
 namespace twite::cpu {
@@ -73,9 +73,7 @@ Status FilterCache::prepare_filters(std::span<StepSource> steps, const Machine& 
       }
       PreparedFilter prepared = examine(*filter, weights.get(), *machine.kernels);
       if (is_depthwise) {
-        const bool is_paired = pairs_taps(step.op<ir::Depthwise>(), *machine.kernels);
-        prepared.taps = std::make_shared<const AlignedBuffer>(
-            (is_paired ? pack_paired_taps : pack_taps)(*filter, weights.get(), *machine.kernels));
+        pack_taps(step, weights.get(), prepared);
       } else if (is_sparse) {
         prepared.sparse = std::make_shared<const SparseWeights>(*filter, weights.get());
       }

@@ -5,6 +5,7 @@
 
 #include "base/denormals.h"
 #include "base/float16.h"
+#include "cpu/instruction_set.h"
 #include "cpu/weights/narrow_packing.h"
 
 namespace twite::cpu {
@@ -28,14 +29,6 @@ void recentre(const uint8_t* __restrict from, int64_t count, int flip, int zero_
   for (; i < count; ++i) to[i] = weight(from[i]);
 }
 
-void widen(const uint16_t* __restrict from, int64_t count, float* __restrict to) {
-  int64_t i = 0;
-  for (; i + kChunk <= count; i += kChunk) {
-    for (int j = 0; j < kChunk; ++j) to[i + j] = from_float16(from[i + j]);
-  }
-  for (; i < count; ++i) to[i] = from_float16(from[i]);
-}
-
 // `count` weights of one output, from its weight `first` on. Those in int16 lose their zero point.
 // Those in int8 lose 128, and the product allows for the difference.
 void read_weights(const ir::Filter& filter, const std::byte* weights, Operands kind, int output,
@@ -48,7 +41,7 @@ void read_weights(const ir::Filter& filter, const std::byte* weights, Operands k
     return;
   }
   if (filter.type == ElementType::kFloat16)
-    return widen(reinterpret_cast<const uint16_t*>(from), count, reinterpret_cast<float*>(to));
+    return best_kernels().widen_halves({.in = {from}, .out = {to}, .rows = 1, .columns = count});
   if (filter.type == ElementType::kFloat32) {
     std::memcpy(to, from, count * sizeof(float));
     return;

@@ -59,7 +59,8 @@ struct Weights {
   // ones a bias of zero. In a 16x8 model, the least and the greatest get a bias that nearly cancels
   // their sum with the least input, and a scale that shows the last bit of what is left.
   Values values = Values::kOrdinary;
-  std::optional<int> zero_point;  // By default it is random.
+  std::optional<int> zero_point;    // By default it is random.
+  std::optional<float> multiplier;  // From sums to levels. By default it suits their size.
 };
 
 // A matrix of weights that may stay narrow in a product of floats.

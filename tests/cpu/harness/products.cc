@@ -108,6 +108,7 @@ Network::Factors Network::factors(const Tensor& x, const Tensor& y, const Ints& 
     float scale = std::ldexp(gain, 2 - type_bits(type));
     if (weights.have_huge_bias) scale = y.scale / x.scale * (is_wide ? 0x1p-33F : 0x1p-25F);
     if (are_greatest) scale = y.scale / x.scale / static_cast<float>(depth * 255 * 5);
+    if (weights.multiplier) scale = y.scale / x.scale * *weights.multiplier;
     if (are_equal && is_wide) scale = y.scale / x.scale;
     quantize_weights(filter, scale, weights.are_constant ? channel_axis : -1,
                      are_equal ? 0 : weights.zero_point);

@@ -12,13 +12,11 @@ namespace {
 
 template <class Isa>
 struct ShortTaps {
-  using Floats = typename Isa::Floats;
   using Words = typename Isa::Words;
   using Values = Words;  // Eight int16.
   struct Sums {
     Words halves[2];
   };
-  using Writer = NeonRequantizer;
   static constexpr int kChannels = 8;
   static constexpr int kSize = 1;
   static constexpr int kPixels = Isa::kShortTapPixels;
@@ -47,21 +45,18 @@ struct ShortTaps {
     return sums;
   }
 
-  class Channels {
-   public:
-    TWITE_INLINE Channels(const DepthwiseFilter& filter, int channel)
-        : multipliers_{load<Floats>(filter.multipliers + channel),
-                       load<Floats>(filter.multipliers + channel + 4)} {}
-
-    TWITE_INLINE void write(const Writer& writer, std::byte* to, Sums sums, int count) const {
-      const auto bytes = writer.bytes(sums.halves, multipliers_);
+  template <int Pixels, class ForEach>
+  TWITE_INLINE static void finish(Sums (&/*sums*/)[Pixels], const Finish& finish,
+                                  const DepthwiseFilter& filter, int channel, int count,
+                                  ForEach for_each) {
+    const NeonRequantizer requantizer(finish);
+    const NeonMultipliers<2> multipliers(filter.multipliers + channel);
+    for_each([&](std::byte* to, Sums sum) TWITE_INLINE_LAMBDA {
+      const auto bytes = requantizer.bytes(sum.halves, multipliers);
       __builtin_expect(count == kChannels, 1) ? store(to, half<0>(bytes))
-                                              : Writer::store_some(to, bytes, count);
-    }
-
-   private:
-    Floats multipliers_[2];
-  };
+                                              : NeonRequantizer::store_some(to, bytes, count);
+    });
+  }
 };
 
 }  // namespace

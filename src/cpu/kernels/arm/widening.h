@@ -13,6 +13,8 @@
 //   add_pairs(a, b)                        the sums of neighbours in `a`, then in `b`
 //   spread_words(from, words)              one or two words, each as an `Isa::Spread` for `a`
 
+#include <arm_neon.h>
+
 #include "cpu/kernels/gemm.h"
 #include "cpu/kernels/narrow_hybrid.h"
 
@@ -33,8 +35,9 @@ struct WideningInnerLoop {
   static constexpr int tile_rows(int width) { return Isa::kWideningRows[width - 1]; }
 
   TWITE_INLINE static Sums start(Totals initial) {
-    return {{__builtin_shufflevector(initial, Totals{}, 0, 4, 1, 5),
-             __builtin_shufflevector(initial, Totals{}, 2, 6, 3, 7)}};
+    const auto words = as<uint32x4_t>(initial);
+    return {
+        {as<Totals>(vmovl_u32(vget_low_u32(words))), as<Totals>(vmovl_u32(vget_high_u32(words)))}};
   }
   TWITE_INLINE static Totals total(Sums sums) {
     return Isa::add_pairs(sums.halves[0], sums.halves[1]);

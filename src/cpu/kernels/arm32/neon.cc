@@ -22,9 +22,11 @@ struct Neon32 : Portable {
   TWITE_INLINE static Floats fma(Floats a, Floats b, Floats c) {
     return as<Floats>(vfmaq_f32(as<float32x4_t>(c), as<float32x4_t>(a), as<float32x4_t>(b)));
   }
-  TWITE_INLINE static Floats clamp(Floats x, Floats low, Floats high) {
-    return as<Floats>(
-        vminq_f32(vmaxq_f32(as<float32x4_t>(x), as<float32x4_t>(low)), as<float32x4_t>(high)));
+  TWITE_INLINE static Floats min_or_nan(Floats a, Floats b) {
+    return as<Floats>(vminq_f32(as<float32x4_t>(a), as<float32x4_t>(b)));
+  }
+  TWITE_INLINE static Floats max_or_nan(Floats a, Floats b) {
+    return as<Floats>(vmaxq_f32(as<float32x4_t>(a), as<float32x4_t>(b)));
   }
   // An estimate of eight bits and two steps of Newton's method.
   TWITE_INLINE static Floats reciprocal(Floats x) {

@@ -9,7 +9,8 @@ namespace twite::cpu {
 
 Kernels avx2_kernels() {
   Kernels kernels = make_kernels<Avx2>("avx2");
-  kernels.paired_depthwise = paired_depthwise;
+  kernels.tap_groups = TapGroups::kShortPairs;
+  kernels.grouped_depthwise = paired_depthwise;
   return kernels;
 }
 

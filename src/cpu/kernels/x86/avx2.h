@@ -11,9 +11,11 @@ namespace {
 
 struct Avx2 : Vectors<8> {
   using Requantizer = Avx2Requantizer;
+  using Rectifier = Avx2Rectifier;
   static constexpr int kSums = 12;
   static constexpr int kPanelVectors = 2;
   static constexpr int kDepthwisePixels = 7;
+  static constexpr int kBundled = 3;
 
   TWITE_INLINE static Floats fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
   TWITE_INLINE static Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }

@@ -20,6 +20,7 @@ struct Avx512 : Vectors<16> {
   static constexpr int kSums = 24;
   static constexpr int kPanelVectors = 4;
   static constexpr int kDepthwisePixels = 8;
+  static constexpr int kBundled = 2;
 
   TWITE_INLINE static Floats fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
   TWITE_INLINE static Floats min(Floats a, Floats b) { return _mm512_min_ps(a, b); }

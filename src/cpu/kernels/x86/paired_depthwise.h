@@ -8,6 +8,7 @@
 //
 // A pair of inputs is formed once, for all the outputs of a tile that it feeds.
 
+#include "cpu/kernels/gemm.h"
 #include "cpu/kernels/x86/avx2.h"
 
 namespace twite::cpu {
@@ -16,15 +17,14 @@ namespace {
 template <int Taps, int Stride>
 class PairedDepthwise {
  public:
-  [[gnu::noinline]] static void run(const WindowArgs& shared, const PairedFilter& shared_filter) {
+  [[gnu::noinline]] static void run(const WindowArgs& shared, const GroupedFilter& shared_filter) {
     const WindowArgs args = shared;
-    const PairedFilter filter = shared_filter;
-    const Avx2Requantizer requantizer(args.finish);
+    const GroupedFilter filter = shared_filter;
     const bool is_signed = args.format.flip != 0;
     const Pairing pairing(is_signed);
     const __m128i shift = _mm_cvtsi32_si128(is_signed ? 8 : 0);
     for (int x = 0; x < args.slide.output; x += kPixels) {
-      Inputs inputs[kMaxPairedRows];
+      Inputs inputs[kMaxGroupedRows];
       locate(args, filter, x * Stride - args.slide.padding, inputs);
       const std::byte* weights = filter.weights;
       for (int64_t c = 0; c < args.channels; c += Avx2::kLanes) {
@@ -34,10 +34,13 @@ class PairedDepthwise {
           add_rows(sums, inputs[row], inputs[row + 1], c, pairing, weights);
         TWITE_UNROLL for (auto& sum : sums) sum[0] =
             as<Words>(_mm256_sra_epi32(as<__m256i>(sum[0]), shift)) + load<Words>(filter.bias + c);
-        requantizer.write_tile(sums, filter.multipliers + c,
-                               {args.out.data + x * args.out.stride + c, args.out.stride},
-                               least(args.slide.output - x, kPixels),
-                               least(static_cast<int>(args.channels - c), Avx2::kLanes));
+        const auto write = [&](const auto& writer) TWITE_INLINE_LAMBDA {
+          writer.write_tile(sums, filter.multipliers + c,
+                            {args.out.data + x * args.out.stride + c, args.out.stride},
+                            least(static_cast<int>(args.channels - c), Avx2::kLanes),
+                            least(args.slide.output - x, kPixels));
+        };
+        with_requantizer<Avx2>(args.finish, filter.rectification, write);
       }
     }
   }
@@ -67,7 +70,7 @@ class PairedDepthwise {
     __m256i order_;
   };
 
-  TWITE_INLINE static void locate(const WindowArgs& args, const PairedFilter& filter, int first,
+  TWITE_INLINE static void locate(const WindowArgs& args, const GroupedFilter& filter, int first,
                                   Inputs* inputs) {
     using Addresses = Vector<int64_t, 4>;
     const auto padding = splat<Addresses>(reinterpret_cast<intptr_t>(filter.padding));
@@ -130,7 +133,7 @@ class PairedDepthwise {
   }
 };
 
-inline void paired_depthwise(const WindowArgs& args, const PairedFilter& filter) {
+inline void paired_depthwise(const WindowArgs& args, const GroupedFilter& filter) {
   const bool is_strided = args.slide.stride == 2;
   if (args.slide.taps == 3)
     return (is_strided ? PairedDepthwise<3, 2>::run : PairedDepthwise<3, 1>::run)(args, filter);
