@@ -47,6 +47,16 @@ TEST(Graphs, LargeBottleneckIsAPipeline) {
   EXPECT_THAT(passes, has_pass("pointwise > depthwise > pointwise + add"));
 }
 
+// Its rings exceed most second-level caches, but its tensors would go all the way to memory.
+TEST(Graphs, WideImageIsAPipeline) {
+  const Passes passes = check_networks(1, kExact, [](Network& n) {
+    const Tensor x = n.input(kTfLiteFloat32, {1, 24, 1000, 48});
+    const Window window = {{2}, {}};
+    n.pool(kTfLiteBuiltinMaxPool2d, n.pool(kTfLiteBuiltinMaxPool2d, x, window), window);
+  });
+  EXPECT_THAT(passes, has_pass("max_pool > max_pool"));
+}
+
 Tensor small_image(Network& n, TfLiteType type) { return n.input(type, {2, 5, 6, 19}); }
 
 TEST(Placement, SlicesAndConcatenationsCopyNothing) {

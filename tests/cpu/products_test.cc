@@ -127,7 +127,7 @@ TEST(Products, HugeBiasesWrapAroundAlike) {
 // A ReLU lets kernels take short cuts, but only for sums and multipliers within certain bounds.
 // Equal values reach the ends of what a filter can give, and ordinary ones what lies between.
 TEST(Products, ReluAtEveryScale) {
-  check_networks(200, kExact, [](Network& n) {
+  const Passes passes = check_networks(200, kExact, [](Network& n) {
     Random& r = n.random;
     const auto values = [&] {
       return r.pick({Values::kOrdinary, Values::kLeast, Values::kGreatest});
@@ -140,12 +140,15 @@ TEST(Products, ReluAtEveryScale) {
     for (int layer = 0; layer < 6; ++layer) {
       const Weights weights = {.have_huge_bias = r.one_in(8),
                                .values = values(),
-                               .multiplier = std::exp2(r.real(-22, 8))};
+                               .multiplier = r.one_in(4)
+                                                 ? r.pick({0x1p-15F, 1.0F}) * r.real(0.99F, 1.01F)
+                                                 : std::exp2(r.real(-22, 8))};
       const Activation relu = r.pick({Activation::kRelu, Activation::kRelu6});
       layer > 0 || depth > 300 ? n.convolution(x, r.pick({5, 16, 28}), {}, relu, weights)
                                : n.depthwise(x, Window::square(3), relu, weights);
     }
   });
+  EXPECT_THAT(passes, lacks_pass("plain"));
 }
 
 TEST(Depthwise, AnyWindow) {
@@ -241,7 +244,7 @@ TEST(Depthwise, EachSlidingSize) {
 
 // Each kind of weights has a kernel of its own somewhere, and each again one for a ReLU.
 TEST(Depthwise, SquareWindowsOfBytes) {
-  check_networks(40, kExact, [](Network& n) {
+  const Passes passes = check_networks(40, kExact, [](Network& n) {
     Random& r = n.random;
     const Tensor x = image_input(n, r.byte_type(), 12, random_channels(r, 20));
     const int middle = x.type == kTfLiteInt8 ? 0 : 128;
@@ -253,6 +256,7 @@ TEST(Depthwise, SquareWindowsOfBytes) {
       n.depthwise(x, {slide, slide}, random_activation(r), weights);
     }
   });
+  EXPECT_THAT(passes, lacks_pass("plain"));
 }
 
 // Float32 holds the sum of 256 of the greatest products exactly, and of no more.

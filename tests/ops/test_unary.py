@@ -151,6 +151,10 @@ def test_complex_magnitudes_of_any_size(rng):
     values[90] = complex(np.nan, np.inf)
     actual = run(one_op("COMPLEX_ABS", [values], "float32"))[0]
     np.testing.assert_allclose(actual, abs(values.astype("complex128")), rtol=2**-22)
+    # An answer does not depend on where its number lies.
+    np.testing.assert_array_equal(
+        run(one_op("COMPLEX_ABS", [values[5:]], "float32"))[0], actual[5:]
+    )
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "int64"])

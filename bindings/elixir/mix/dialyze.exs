@@ -1,11 +1,12 @@
 # Runs Dialyzer on the compiled package: mix run mix/dialyze.exs
 
 # It learns the types of only these library modules, since all of OTP's would take minutes.
-known = [:erlang, :zlib, :os, :code, GenServer, Supervisor, Keyword, List, Map, Path, String]
+known = [:os, :code, GenServer, Supervisor, Keyword, List, Map, Path, String]
 known = known ++ [Agent, Inspect, Mix.Task]
 
-beams = Enum.map(known, &:code.which/1)
-beams = List.replace_at(beams, 0, :filename.join(:code.lib_dir(:erts), ~c"ebin/erlang.beam"))
+# These are part of the virtual machine, which does not say where their files lie.
+preloaded = for name <- ~w(erlang zlib), do: ~c"#{:code.lib_dir(:erts)}/ebin/#{name}.beam"
+beams = preloaded ++ Enum.map(known, &:code.which/1)
 plt = Path.join(Mix.Project.build_path(), "#{:erlang.phash2({beams, System.version()})}.plt")
 
 if not File.exists?(plt) do

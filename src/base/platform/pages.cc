@@ -9,7 +9,8 @@ namespace twite {
 namespace {
 
 constexpr size_t kHugePageBytes = size_t{2} << 20;
-// Of the last huge page. It takes an eighth as long to provide as the small pages that it replaces.
+// How much of a last huge page may go unused. One is provided eight times as fast as its small
+// pages.
 constexpr size_t kMaxSpareBytes = kHugePageBytes / 4;
 // For fewer, the system call costs as much as the faults.
 constexpr size_t kMinPopulatedBytes = size_t{16} << 10;

@@ -22,7 +22,7 @@ inline constexpr int kParts<Bundle<V, Count>> = Count;
 
 template <int Part, class T>
 TWITE_INLINE auto part_of(const T& operand) {
-  if constexpr (kParts < T >> 0) {
+  if constexpr (kParts<T> != 0) {
     return operand.parts[Part];
   } else {
     return operand;

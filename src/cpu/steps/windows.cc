@@ -19,7 +19,7 @@ struct Windows {
   template <class Op>
   Windows(const StepSource& source, const Op& op)
       : is_sequence(op.columns.input == 1 && op.columns.output == 1 && op.columns.taps == 1 &&
-                    op.rows.taps * op.rows.output > 1 && source.input().width() == 1),
+                    (op.rows.taps > 1 || op.rows.output > 1) && source.input().width() == 1),
         rows(is_sequence ? Window() : op.rows),
         columns(is_sequence ? op.rows : op.columns) {}
 

@@ -10,7 +10,7 @@ void pack_taps(const StepSource& source, const std::byte* weights, PreparedFilte
 
 // What one channel takes in them, without its sum.
 int64_t channel_tap_bytes(const StepSource& source, TapGroups groups);
-// Grouped taps are padded to a multiple of so many channels, which no block divides.
+// Grouped taps are padded to a multiple of so many channels. No block splits such a group.
 inline constexpr int kTapGroupChannels = 8;
 
 }  // namespace twite::cpu

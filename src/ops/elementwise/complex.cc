@@ -13,29 +13,33 @@ enum class Part : uint8_t { kReal, kImaginary, kMagnitude };
 
 double magnitude(double real, double imaginary) { return std::hypot(real, imaginary); }
 
-// The squares of floats cannot overflow in double, which is much quicker than `hypot`. That is left
-// with the infinities, which outrank NaN.
-float magnitude(float real, float imaginary) {
-  const double square = double{real} * real + double{imaginary} * imaginary;
-  return std::isnan(square) ? std::hypot(real, imaginary) : static_cast<float>(std::sqrt(square));
+// Whether the squares overflow or vanish in float. It has no branch, so that its loops are
+// vectorized.
+int is_extreme(float real, float imaginary, float square) {
+  return int{!(square < 0x1p120F)} |
+         (int{square < 0x1p-90F} & (int{real != 0} | int{imaginary != 0}));
 }
 
-// Spectra are long, so they go in chunks that the compiler vectorizes, and in float where no square
-// overflows or vanishes. Returns how many pairs it has done.
+float magnitude(float real, float imaginary) {
+  const float square = real * real + imaginary * imaginary;
+  return is_extreme(real, imaginary, square) ? std::hypot(real, imaginary) : std::sqrt(square);
+}
+
+// The same for a long spectrum, in chunks that the compiler vectorizes. Returns how many it has
+// done.
 size_t quick_magnitudes(const float* __restrict pairs, size_t count, float* __restrict out) {
   constexpr size_t kChunk = 16;
   size_t done = 0;
   for (; done + kChunk <= count; done += kChunk, pairs += 2 * kChunk, out += kChunk) {
-    int doubtful = 0;
+    int has_extremes = 0;
     for (size_t i = 0; i < kChunk; ++i) {
       const float real = pairs[2 * i];
       const float imaginary = pairs[2 * i + 1];
       const float square = real * real + imaginary * imaginary;
       out[i] = std::sqrt(square);
-      doubtful |= int{!(square < 0x1p120F)} |
-                  (int{square < 0x1p-90F} & (int{real != 0} | int{imaginary != 0}));
+      has_extremes |= is_extreme(real, imaginary, square);
     }
-    for (size_t i = 0; doubtful != 0 && i < kChunk; ++i)
+    for (size_t i = 0; has_extremes != 0 && i < kChunk; ++i)
       out[i] = magnitude(pairs[2 * i], pairs[2 * i + 1]);
   }
   return done;

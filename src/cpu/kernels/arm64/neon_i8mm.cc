@@ -8,6 +8,10 @@ namespace {
 
 using Words = Neon::Words;
 
+struct NeonI8mm : Neon {
+  using ShortRectifier = NeonRectifier<true>;
+};
+
 // `smmla` multiplies two rows by two columns, over two steps, into a square of sums. So while a
 // tile is added up, each two rows a and b hold their sums for columns 0 to 3 as
 //
@@ -15,7 +19,7 @@ using Words = Neon::Words;
 //
 // The panels are those of the dot product, which a last odd row still uses.
 template <>
-struct InnerLoop<Neon, Operands::kQuads> : BroadcastInnerLoop<Neon, Operands::kQuads> {
+struct InnerLoop<NeonI8mm, Operands::kQuads> : BroadcastInnerLoop<NeonI8mm, Operands::kQuads> {
   static constexpr float kCycles = 0.37F;  // Eleven shuffles come with every 24 products.
   static constexpr int kStepsAtOnce = 2;
 
@@ -64,7 +68,7 @@ struct InnerLoop<Neon, Operands::kQuads> : BroadcastInnerLoop<Neon, Operands::kQ
 Kernels neon_i8mm_kernels() {
   Kernels kernels = neon_dot_kernels();
   kernels.name = "neoni8mm";
-  kernels.gemm.quads = gemms<Neon, Operands::kQuads>();
+  kernels.gemm.quads = gemms<NeonI8mm, Operands::kQuads>();
   return kernels;
 }
 
