@@ -24,7 +24,7 @@ KERNELS = [
     ("8-bit product with SDOT, 6 x 16", r"multiply_rows<NeonDot, \(Operands\)3, 6, 4>"),
     ("16-bit product, 3 x 12", r"multiply_rows<Neon, \(Operands\)1, 3, 3>"),
     ("float32 depthwise 3 x 3", r"depthwise_sliding<FloatTaps<Neon>, 3, 1>"),
-    ("uint8 depthwise 3 x 3", r"depthwise_sliding<ShortTaps<Neon>, 3, 1>"),
+    ("uint8 depthwise 3 x 3 in int16", r"depthwise_sliding<ShortTaps<Neon>, 3, 1>"),
 ]
 
 
